@@ -1,0 +1,1 @@
+"""Two readings of a review: the paper's and the model's."""

@@ -1,0 +1,1 @@
+"""Where reviews and books come from, and how they land in the lake."""

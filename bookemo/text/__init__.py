@@ -1,0 +1,1 @@
+"""From a review as it was written to what the scorers read."""
