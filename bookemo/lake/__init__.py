@@ -1,0 +1,1 @@
+"""The Parquet lake: files, shards, state and the single writer."""

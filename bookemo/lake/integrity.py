@@ -1,0 +1,81 @@
+"""Find damaged and missing files.
+
+Each run ends by noting the size and time of every file. A file that still has them was whole
+then; any other is read in full, against its page checksums.
+"""
+
+from typing import NamedTuple
+
+from bookemo.errors import LakeError
+from bookemo.lake.store import PLACEHOLDER, Store
+from bookemo.tables.catalog import PUBLIC_TABLES, RAW_TABLES
+
+_FOLDERS = (*(table.folder for table in {*PUBLIC_TABLES, *RAW_TABLES}), "_steps")
+_RAW_FOLDERS = tuple(f"{table.folder}/" for table in RAW_TABLES)
+_PLACEHOLDERS = {Store.path(table, PLACEHOLDER) for table in PUBLIC_TABLES}
+
+
+class Damage(NamedTuple):
+    path: str
+    fault: str
+    is_raw: bool
+
+    def __str__(self) -> str:
+        remedy = "restore it from a backup" if self.is_raw else "the next run rebuilds it"
+        return f"{self.path} is {self.fault}: {remedy}"
+
+
+def find_damage(store: Store, *, deep: bool = False) -> list[Damage]:
+    """`deep` also reads the files that look untouched."""
+    noted, stamps = _noted(store), _stamps(store)
+    faults = {path: "missing" for path in sorted(noted.keys() - stamps.keys() - _PLACEHOLDERS)}
+    for path, stamp in stamps.items():
+        if (deep or noted.get(path) != stamp) and not _is_whole(store, path):
+            faults[path] = "damaged"
+    return [
+        Damage(path, fault, path.startswith(_RAW_FOLDERS) and path not in _PLACEHOLDERS)
+        for path, fault in faults.items()
+    ]
+
+
+def drop_damaged(store: Store, *, deep: bool = False) -> list[Damage]:
+    """Delete damaged derived files, which makes them stale. A damaged raw file stops the run."""
+    damage = find_damage(store, deep=deep)
+    if raw := [str(file) for file in damage if file.is_raw]:
+        raise LakeError(f"In the lake {store.location}, {'; '.join(raw)}. Nothing was written.")
+    for file in damage:
+        store.storage.delete(file.path)
+    return damage
+
+
+def note_files(store: Store) -> None:
+    if (stamps := _stamps(store)) != _noted(store):
+        store.write_state("files", stamps)
+
+
+def _noted(store: Store) -> dict[str, str]:
+    try:
+        return dict(store.read_state("files", {}))
+    except LakeError:
+        return {}  # the note only saves time: without it, every file is read
+
+
+def _stamps(store: Store) -> dict[str, str]:
+    return {
+        path: stamp
+        for folder in sorted(_FOLDERS)
+        for path, stamp in store.storage.stamps(folder).items()
+        if path.endswith("/data.parquet")
+    }
+
+
+def _is_whole(store: Store, path: str) -> bool:
+    try:
+        with store.open_file(path) as file:
+            for group in range(file.num_row_groups):
+                file.read_row_group(group)
+    except FileNotFoundError:
+        return True  # a running writer has just removed it
+    except LakeError:
+        return False
+    return True
