@@ -41,9 +41,11 @@ class Settings(BaseSettings):
     google_books_key: SecretStr | None = Field(None, description="A key for Google Books.")
     contact: str | None = Field(None, description="An email address to add to the User-Agent.")
     request_delay: float = Field(3, ge=0, description="Seconds between requests to one site.")
+    request_timeout: float = Field(30, gt=0, le=3600, description="Seconds for a whole reply.")
     request_budget: int = Field(500, ge=0, description="Requests to Goodreads in one run.")
     enrich_budget: int = Field(100, ge=0, description="Requests for book details in one run.")
     refresh_days: float = Field(7, ge=0, description="Days after which a book is due again.")
+    max_books_per_list: int = Field(500, ge=1, description="Books taken from a Listopia list.")
     paging_url: str | None = Field(None, description="The endpoint for reviews past the page's.")
     max_reviews_per_book: int = Field(300, ge=1, description="Where paging stops.")
 
