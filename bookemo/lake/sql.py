@@ -31,7 +31,7 @@ def database(
 
 def query(sql: str, scratch: str = "", **tables: pa.Table | Iterator[pa.Table]) -> pa.Table:
     with database(scratch, **tables) as connection:
-        return connection.execute(sql).to_arrow_table()
+        return connection.sql(sql).to_arrow_table()
 
 
 def _stream(tables: Iterator[pa.Table]) -> pa.RecordBatchReader:

@@ -25,7 +25,9 @@ class Storage(ABC):
         return f"{self.root}/{path}".rstrip("/")
 
     def exists(self, path: str) -> bool:
-        return bool(self.filesystem.get_file_info(self.full_path(path)).type != fs.FileType.NotFound)
+        return bool(
+            self.filesystem.get_file_info(self.full_path(path)).type != fs.FileType.NotFound
+        )
 
     def stamps(self, folder: str = "") -> dict[str, str]:
         """Each file under the folder, in order, with a stamp that changes when the file does."""

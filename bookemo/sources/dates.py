@@ -71,7 +71,7 @@ def _from_words(value: str, order: DateOrder | None) -> datetime:
         is_day_first = order == "dmy"
     # dateutil fills what is missing from its default, so two defaults show a partial date.
     first, second = (
-        parser.parse(value, default, dayfirst=is_day_first, fuzzy=True, tzinfos=_zone)
+        parser.parse(value, default=default, dayfirst=is_day_first, fuzzy=True, tzinfos=_zone)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
     )
     if first != second:

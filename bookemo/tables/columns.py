@@ -77,7 +77,7 @@ _BOOKS = (
     Column("site_rating", REAL, "The site's mean stars, as last seen.", 0, 5),
     _count("site_rating_count", "The site's total of ratings, as last seen."),
     _count("site_review_count", "The site's total of reviews; the lake holds a sample of them."),
-    Column("key", TEXT, "A way to name the book: `isbn:…`, `goodreads:…`, `title:…`, `book:…`."),
+    Column("key", TEXT, "A way to name the book: `isbn:…`, `goodreads:…`, `title:…`, an old id."),
     Column(
         "matched_by",
         TEXT,

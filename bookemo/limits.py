@@ -1,0 +1,12 @@
+"""Limits on input, far above what real reviews need. Past them, input is refused at once."""
+
+#: Characters in one review. Goodreads allows 20,000.
+TEXT_LIMIT = 1_000_000
+#: Bytes in one line, row or JSON record of a file.
+RECORD_LIMIT = 32 * 2**20
+#: Levels of JSON nesting. UCSD's books have 3.
+NESTING_LIMIT = 100
+#: How many times its size a file may unpack to. Reviews shrink to about a third.
+UNPACKING_LIMIT = 200
+#: Bytes that any file may unpack to, whatever its ratio.
+UNPACKING_ALLOWANCE = 64 * 2**20
