@@ -197,6 +197,8 @@ class _Night:
         report.warnings[:0] = [
             f"{self._name_line(line)}: {doubt}." for line in lines if (doubt := self._doubt(line))
         ]
+        if not lines:
+            report.warnings.append(f"{self._settings.books} lists no books. Write one a line.")
         return report
 
     def _doubt(self, line: Line) -> str | None:

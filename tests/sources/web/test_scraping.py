@@ -75,6 +75,12 @@ def test_unresolved_lines_warn_every_night_and_fail_none(sites, nights, three):
         assert words in warning
 
 
+def test_an_empty_list_is_pointed_out(sites, nights):
+    nights.list("# nothing yet")
+    assert "lists no books" in nights.scrape().warnings[0]
+    assert sites.requests == []
+
+
 def test_budget_goes_to_the_stalest(sites, nights, three):
     report = nights.scrape(request_budget=3, refresh_days=0)
     assert (report.books_fetched, report.books_deferred, report.errors) == (2, 1, [])
