@@ -1,0 +1,1 @@
+"""Name a book, find its neighbours, search by feeling and recommend."""

@@ -1,0 +1,40 @@
+"""Arrow arrays made without `pa.array`, whose first call spends 0.3 s importing pandas."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+
+def numbers(values: ArrayLike, dtype: type[np.generic] = np.int64) -> pa.Array:
+    flat = np.ascontiguousarray(values, dtype).ravel()
+    return pa.Array.from_buffers(pa.from_numpy_dtype(dtype), len(flat), [None, pa.py_buffer(flat)])
+
+
+def strings(values: Iterable[str]) -> pa.Array:
+    encoded = [value.encode(errors="replace") for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def floats(column: pa.Array | pa.ChunkedArray) -> Floats:
+    """Null becomes NaN."""
+    return np.asarray(column.cast(pa.float32(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def positions(values: pa.Array | pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> Integers:
+    """Where each value stands in `among`; -1 if it is null or not there."""
+    found = pc.coalesce(pc.index_in(values, among, skip_nulls=True), numbers([-1], np.int32)[0])
+    return np.asarray(found.to_numpy())
+
+
+def only(rows: pa.Table, column: str, values: Iterable[str]) -> pa.Table:
+    return rows.filter(pc.is_in(rows[column], strings(values)))
