@@ -74,7 +74,8 @@ class Names:
                 f'"{name}" fits {len(books)} books. Add "by AUTHOR", or give the id:'
                 + _listed(books)
             )
-        near = [book for _, book in self._near(name, _NEAR_MISS)][:5]
+        titles = [title for title, _ in _readings(name)]
+        near = [book for _, book in self._near(titles, _NEAR_MISS)][:5]
         raise InputError(
             f'No book in {self._location} is called "{name}". '
             + (f"The nearest are:{_listed(near)}" if near else "Check the name, or import it.")
@@ -168,7 +169,7 @@ class Names:
         for title, author in _readings(name):
             near = [
                 (ratio, book)
-                for ratio, book in self._near(title, _SLIP)
+                for ratio, book in self._near([title], _SLIP)
                 if _narrowed([book], title, author) and _volume(title) == _volume(book.title or "")
             ]
             if near:
@@ -179,11 +180,11 @@ class Names:
     def _title_keys(self) -> list[str]:
         return list(self._titles["key"].to_pylist())
 
-    def _near(self, name: str, least: float) -> list[tuple[float, Book]]:
+    def _near(self, titles: list[str], least: float) -> list[tuple[float, Book]]:
         from rapidfuzz import fuzz, process
 
         ratios: dict[str, float] = {}
-        for title, _ in _readings(name)[:2]:
+        for title in titles:
             for _, ratio, row in process.extract(
                 title_key(title), self._title_keys, scorer=fuzz.ratio, score_cutoff=least, limit=20
             ):
