@@ -49,7 +49,10 @@ def drop_damaged(store: Store, *, deep: bool = False) -> list[Damage]:
 
 
 def note_files(store: Store) -> None:
-    if (stamps := _stamps(store)) != _noted(store):
+    noted = _noted(store)
+    # A raw file is never deleted, so one that went missing during the run stays on the list.
+    raw = {path: "" for path in noted.keys() - _PLACEHOLDERS if path.startswith(_RAW_FOLDERS)}
+    if (stamps := raw | _stamps(store)) != noted:
         store.write_state("files", stamps)
 
 

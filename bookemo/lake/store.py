@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike, fspath
 from typing import Any, NamedTuple
 
@@ -115,6 +115,13 @@ class Store:
                 return Footer(*json.loads(written)) if written else None
         except FileNotFoundError:
             return None
+
+    def count(self, table: Table) -> int:
+        rows = 0
+        for shard in self._files(table):
+            with suppress(FileNotFoundError), self.open_file(self.path(table, shard)) as file:
+                rows += file.metadata.num_rows
+        return rows
 
     def is_current(self, table: Table, inputs: str, shard: Shard | None = None) -> bool:
         """Whether a derived file was made from exactly these inputs."""

@@ -3,7 +3,8 @@
 import hashlib
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 from bookemo.errors import LakeError
 from bookemo.lake.integrity import drop_damaged, note_files
@@ -11,6 +12,8 @@ from bookemo.lake.store import FORMAT_VERSION, PLACEHOLDER, Store
 from bookemo.tables.catalog import PUBLIC_TABLES
 
 _KEY_PATH = "_state/reader.key"
+# A command takes the lock before Prefect starts, and its flow then enters again.
+_WRITING: ContextVar[str | None] = ContextVar("writing", default=None)
 
 
 @contextmanager
@@ -18,6 +21,9 @@ def writing(store: Store, writer: str, *, deep: bool = False) -> Iterator[None]:
     """Hold the lock over a lake whose format, key and raw files are sound."""
     if (marker := store.marker()) and marker.get("is_frozen"):
         raise LakeError(f"{store.location} is a frozen snapshot. Write to another --lake.")
+    if _WRITING.get() == store.location:
+        yield
+        return
     with store.storage.lock(writer):
         if store.marker() is None:
             _create(store)
@@ -27,8 +33,13 @@ def writing(store: Store, writer: str, *, deep: bool = False) -> Iterator[None]:
             if not store.storage.stamps(table.folder):
                 shard = PLACEHOLDER if table.is_sharded else None
                 store.write(table, table.schema.empty_table(), shard)
-        yield
-        note_files(store)
+        token = _WRITING.set(store.location)
+        try:
+            yield
+        finally:
+            _WRITING.reset(token)
+            with suppress(OSError):  # a full disk must not hide the first error
+                note_files(store)
 
 
 def reader_key(store: Store) -> bytes:

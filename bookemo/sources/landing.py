@@ -36,6 +36,8 @@ class Landed:
     """Every input row is counted once, from `reviews_added` on."""
 
     rows_in: int = 0
+    #: How many of the reviews added or edited have no stars.
+    unrated: int = 0
     reviews_added: int = 0
     reviews_edited: int = 0
     ratings: int = 0
@@ -176,6 +178,7 @@ class _ShardWriter:
         upsert(self._store, table, shard, rows, pa.array([], pa.string()))
         edited = pc.sum(pc.equal(rows["action"], int(Action.EDIT))).as_py() or 0
         if table is REVIEWS:
+            self._landed.unrated += rows["stars"].null_count
             self._landed.reviews_edited += edited
             self._landed.reviews_added += len(rows) - edited
         else:

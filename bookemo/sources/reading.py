@@ -38,6 +38,14 @@ class Reading:
     refusals: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def in_words(self) -> list[str]:
+        read = [
+            f"{count:,} file{'s' * (count > 1)} of {layout}"
+            for layout, count in self.layouts.items()
+        ]
+        more = [f"…and {len(read) - 10:,} more layouts."] if len(read) > 10 else []
+        return [*read[:10], *more, *self.notes]
+
 
 def find_files(roots: Iterable[Path], reading: Reading) -> Iterator[InputFile]:
     for root in (path.expanduser().absolute() for path in roots):
@@ -75,14 +83,14 @@ def read_files(
     options: ImportOptions,
     staging: Staging | None,
     reading: Reading,
-    on_progress: Callable[[int], None] = lambda rows: None,
+    on_progress: Callable[[], None] = lambda: None,
 ) -> None:
     """Stage each file whole, or refuse it whole. With no staging, only find each file's layout."""
     for file in files:
         try:
             if suffix_of(file.path) in _PAGE_SUFFIXES:
                 _read_page(file.path, options, staging)
-                reading.layouts["a saved Goodreads book page"] += 1
+                reading.layouts["saved Goodreads book pages"] += 1
             else:
                 _read_tables(file, options, staging, reading, on_progress)
         except BookemoError as error:
@@ -106,7 +114,7 @@ def _read_tables(
     options: ImportOptions,
     staging: Staging | None,
     reading: Reading,
-    on_progress: Callable[[int], None],
+    on_progress: Callable[[], None],
 ) -> None:
     name = _stem(file.path) if options.book_per_file else options.book
     book = named_book(name, options.author) if name else None
@@ -148,9 +156,8 @@ def _stage_rows(
     origin: Origin,
     reader: str | None,
     staging: Staging,
-    on_progress: Callable[[int], None],
+    on_progress: Callable[[], None],
 ) -> None:
-    number = 0
     for number, (row, mention, review) in enumerate(rows, 1):
         review.reader = review.reader or reader
         if row.fault:
@@ -160,8 +167,7 @@ def _stage_rows(
         else:
             staging.add_review(origin, row.line, mention, review)
         if not number % _PROGRESS_ROWS:
-            on_progress(_PROGRESS_ROWS)
-    on_progress(number % _PROGRESS_ROWS)
+            on_progress()
 
 
 def _stage_authors(table: TableFile, layout: Layout, staging: Staging) -> None:

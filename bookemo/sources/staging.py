@@ -238,4 +238,8 @@ def _mention_row(issuer: str, mention: Mention) -> dict[str, Any]:
         row["author_key"] = author_key(mention.authors[0])
     if mention.description:
         row["description"] = to_plain(mention.description[:TEXT_LIMIT]).text
-    return {name: value for name, value in row.items() if value not in (None, (), "")}
+    return {
+        name: value
+        for name, value in row.items()
+        if value not in (None, (), "") and (name not in COLUMNS or COLUMNS[name].admits(value))
+    }

@@ -127,6 +127,7 @@ PROFILE_HISTORY = Table(
         "run_id", "started_at", "book_id", "review_count", "out_of", "mood", "mean_stars",
         "mean_sentiment",
         *(Column(name, REAL, f"The `share` of `{name}`.", 0, 1) for name in REACTIONS),
+        Column("tally_hash", INTEGER, "Changes when the book's counts do."),
     ),
     key=("run_id", "book_id"),
     is_raw=True,

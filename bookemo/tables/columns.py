@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 import pyarrow as pa
 
@@ -30,6 +31,9 @@ class Column:
 
     def meaning_here(self, meaning: str) -> "Column":
         return replace(self, meaning=meaning)
+
+    def admits(self, value: Any) -> bool:
+        return (self.low is None or value >= self.low) and (self.high is None or value <= self.high)
 
 
 TEXT, FLAG, INTEGER, REAL = pa.string(), pa.bool_(), pa.int64(), pa.float64()

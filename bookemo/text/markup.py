@@ -23,7 +23,7 @@ _MARK = re.compile(
     r"(?P<attributes>\s*+/?|\s[^<>=]*+=[^<>]*+)>"
     r"|(?P<opens>\(view spoiler\)\s?\[|\[spoilers?\])"
     r"|(?P<closes>\(hide spoiler\)\]?|\[/spoilers?\])"
-    r"|\[\[(?:ASIN|VIDEOID):\w+ ?(?P<link>[^\[\]]*+)\]\]",
+    r"|\[\[(?:ASIN|(?P<video>VIDEOID)):\w++ ?(?P<link>[^\[\]]*+)\]\]",
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -87,7 +87,7 @@ class _Renderer:
         elif mark["closes"]:
             self._spoilers.close("text", self._length)
         else:
-            self.write(mark["link"])
+            self.write("[video]" if mark["video"] else mark["link"])
 
     def _tag(self, tag: str, attributes: str, *, is_end: bool) -> None:
         if tag == "br" or (tag in _BLOCKS and self._pieces and self._pieces[-1][-1:] != "\n"):

@@ -82,22 +82,26 @@ def _choose_quoting(layout: _Layout, sample: list[str], *, is_whole: bool) -> _L
     """The way of quoting under which fewest of the first rows look wrong."""
     faults: list[tuple[int, _Layout]] = []
     for quoting in (_STANDARD, _PADDED, _BACKSLASHED, _UNQUOTED):
-        trial, count = layout._replace(quoting=quoting), 0
+        trial, count, wrapped = layout._replace(quoting=quoting), 0, 0
         for _, cells, fault in _records(_Lines(sample, trial), trial):
             if fault == _OPEN_QUOTE:
                 # At the end of a sample it is no fault. In a file's last line it is a cut.
                 count += is_whole and sample[-1].endswith("\n")
                 break
-            count += fault is not None or _keeps_its_quotes(cells, quoting)
-        if not count:
+            count += fault is not None
+            wrapped += _left_wrapped(cells, quoting)
+        if not (count := count + max(wrapped, 0)):
             return trial
         faults.append((count, trial))
     return min(faults, key=lambda counted: counted[0])[1]
 
 
-def _keeps_its_quotes(cells: Sequence[str], quoting: dict[str, Any]) -> bool:
-    start = '"' if quoting is _UNQUOTED else ' "'
-    return any(cell.startswith(start) and cell.endswith('"') for cell in cells)
+def _left_wrapped(cells: Sequence[str], quoting: dict[str, Any]) -> int:
+    """Cells that kept the writer's quotes, less those with a quote that no writer leaves bare."""
+    if quoting is not _UNQUOTED:
+        return any(cell.startswith(' "') and cell.endswith('"') for cell in cells)
+    quoted = [cell.strip() for cell in cells if '"' in cell]
+    return sum(1 if cell[0] == cell[-1] == '"' else -(cell[0] != '"') for cell in quoted)
 
 
 class _Lines:

@@ -1,0 +1,56 @@
+"""Run a flow from the command line: quietly, and ending in a short summary."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+
+from bookemo.cli.output import print_error, print_line
+
+if TYPE_CHECKING:
+    from bookemo.lake.runs import Run
+
+_LINES_SHOWN = 10
+
+
+@contextmanager
+def as_writer(lake: str, command: str) -> Iterator[None]:
+    """The lock comes before Prefect starts, so that a second writer is refused at once."""
+    from bookemo.lake.store import Store
+    from bookemo.lake.writer import writing
+
+    with writing(Store(lake), f"bookemo {command}"):
+        yield
+
+
+def run_flow(start: Callable[[], "Run"]) -> None:
+    """`start` imports its flow and calls it, which lets the server start meanwhile."""
+    # Logs still reach the Prefect UI.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    from bookemo.flows.temporary_server import prefect_api
+    from bookemo.lake.runs import RunFailedError
+
+    with prefect_api():
+        try:
+            run = start()
+        except RunFailedError as failure:
+            run = failure.run
+    _summarise(run)
+    if run.errors:
+        raise typer.Exit(1)
+
+
+def _summarise(run: "Run") -> None:
+    from bookemo.summary import headlines
+
+    reports = [note for note in run.notes if note.startswith("Report:")]
+    for line in [*(note for note in run.notes if note not in reports), *headlines(run), *reports]:
+        print_line(line)
+    for label, lines in (("Warning", run.warnings), ("Error", run.errors)):
+        for line in lines[:_LINES_SHOWN]:
+            print_error(line, label)
+        if len(lines) > _LINES_SHOWN:
+            print_error(f"{len(lines) - _LINES_SHOWN:,} more are in the Prefect UI.", label)
+    print_line(f"Run {run.run_id} {'failed' if run.errors else 'completed'}. Lake: {run.lake}")

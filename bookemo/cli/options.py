@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+LakeOption = Annotated[
+    str | None,
+    typer.Option(
+        "--lake", metavar="PATH", help="The lake; else BOOKEMO_LAKE, bookemo.toml or ./data_lake."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+LexiconOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="An emotion lexicon in place of bookemo's.")
+]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--map", metavar="FIELD=COLUMN", help="Which column holds a field; FIELD= leaves it out."
+    ),
+]
+EncodingOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="For text that is not UTF-8, such as cp1252.")
+]

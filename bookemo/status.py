@@ -1,0 +1,82 @@
+"""How a lake stands: its tables, what is stale or damaged, and its last runs."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from bookemo.discovery.index import similar_is_current
+from bookemo.errors import InputError, LakeError
+from bookemo.lake.integrity import find_damage
+from bookemo.lake.store import Store
+from bookemo.profiles.aggregate import profiles_are_current
+from bookemo.scoring.shards import stale_shards
+from bookemo.sources.web.progress import list_status
+from bookemo.tables.catalog import PUBLIC_TABLES, RUNS
+from bookemo.tables.table import Table
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_RUNS_SHOWN = 5
+_RUN_COLUMNS = (
+    "run_id", "command", "status", "started_at", "seconds", "rows_in", "rows_kept",
+    "rows_rejected", "rows_duplicate",
+)  # fmt: skip
+
+
+def lake_status(store: Store, *, max_age: str | None = None, deep: bool = False) -> dict[str, Any]:
+    """`problems` is empty when the lake is whole and, given `max_age`, fresh."""
+    limit = max_age and _parse_age(max_age)
+    damage = find_damage(store, deep=deep)
+    is_frozen = bool((store.marker() or {}).get("is_frozen"))
+    problems = [str(file) for file in damage]
+    runs = [] if any(file.path == store.path(RUNS) for file in damage) else _whole_runs(store)
+    if limit:
+        problems += _too_old(runs, limit, str(max_age))
+    return {
+        "lake": store.location,
+        "format_version": (store.marker() or {}).get("format_version"),
+        "is_frozen": is_frozen,
+        "tables": {table.name: _row_count(store, table) for table in PUBLIC_TABLES},
+        "stale": [] if damage or is_frozen else _stale(store),
+        "problems": problems,
+        "runs": runs[-_RUNS_SHOWN:],
+        "list": list_status(store),
+    }
+
+
+def _row_count(store: Store, table: Table) -> int | None:
+    try:
+        return store.count(table)
+    except LakeError:
+        return None
+
+
+def _whole_runs(store: Store) -> list[dict[str, Any]]:
+    rows = store.read(RUNS, ["step", *_RUN_COLUMNS]).to_pylist()
+    return [row for row in rows if row.pop("step") == "run"]
+
+
+def _stale(store: Store) -> list[str]:
+    stale = [f"the scores of {shard.shard}" for shard in stale_shards(store)]
+    if stale or not profiles_are_current(store):
+        return [*stale, "book_profiles", "book_reactions", "similar_books"]
+    return [] if similar_is_current(store) else ["similar_books"]
+
+
+def _parse_age(age: str) -> timedelta:
+    if not (match := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])[a-z]*", age.strip().lower())):
+        raise InputError(f'"{age}" is not an age. Write it as 26h, 90m or 2d.')
+    return timedelta(**{_UNITS[match[2]]: float(match[1])}) or timedelta(microseconds=1)
+
+
+def _too_old(runs: list[dict[str, Any]], limit: timedelta, age: str) -> list[str]:
+    """An import by hand must not hide that the nightly flow has stopped."""
+    nights = [run for run in runs if run["command"] == "refresh"] or runs
+    ends = [
+        run["started_at"] + timedelta(seconds=run["seconds"])
+        for run in nights
+        if run["status"] == "completed"
+    ]
+    if ends and datetime.now(UTC) - ends[-1] <= limit:
+        return []
+    last = f"the last ended at {ends[-1]:%Y-%m-%d %H:%M} UTC" if ends else "none ever has"
+    return [f"No {nights[-1]['command'] if nights else 'run'} completed within {age}: {last}"]

@@ -1,0 +1,1 @@
+"""The Great Expectations suites that rows pass before they are published."""

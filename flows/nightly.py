@@ -1,0 +1,42 @@
+"""The nightly flow, behind `bookemo refresh` and `bookemo serve`."""
+
+from pathlib import Path
+
+from prefect import flow
+
+from bookemo.errors import InputError
+from bookemo.flows.analysis import analyse
+from bookemo.flows.running import running
+from bookemo.lake.runs import Run
+from bookemo.lake.store import Store
+from bookemo.quality.drift import find_drift
+from bookemo.settings import load_settings
+from bookemo.tasks.landing import enrich_books, land_fetched, land_inbox, scrape_books
+from bookemo.tasks.publishing import write_site
+
+
+@flow(name="refresh")
+def refresh(
+    lake: str | None = None,
+    books: Path | None = None,
+    inbox: Path | None = None,
+    lexicon: Path | None = None,
+    force: bool = False,
+) -> Run:
+    """Scrape the books that are due, import the inbox, enrich, analyse, check and report."""
+    settings = load_settings(lake=lake, books=books, inbox=inbox, lexicon=lexicon)
+    with running("refresh", settings) as (run, checker):
+        if settings.books.exists():
+            try:
+                scrape_books(run, settings, force)
+            except InputError as error:
+                run.fail("scrape", str(error))
+        elif books or not settings.inbox.exists():
+            run.fail("scrape", f"There is no list of books at {settings.books}. See --books.")
+        land_inbox(run, checker, settings.inbox)
+        if enrich_books(run, settings):
+            land_fetched(run, checker)
+        analyse(run, checker, settings)
+        run.warnings += find_drift(Store(run.lake), run)
+        write_site(run, settings.report)
+    return run

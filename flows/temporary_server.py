@@ -1,0 +1,89 @@
+"""A Prefect server that lasts for one command, where none is configured.
+
+Prefect's own outlives a killed command and answers any page in the user's browser. This one ends
+with its parent, asks for a password, and starts while the command is still loading.
+"""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bookemo.errors import BookemoError
+
+_STOP_SECONDS = 20
+
+
+@contextmanager
+def prefect_api() -> Iterator[None]:
+    from prefect.settings import get_current_settings, temporary_settings
+
+    current = get_current_settings()
+    if current.api.url:
+        yield
+        return
+    password = f"bookemo:{secrets.token_hex(16)}"
+    environment = os.environ | current.to_environment_variables(exclude_unset=True)
+    environment |= {
+        "PREFECT_SERVER_API_AUTH_STRING": password,
+        "PREFECT_SERVER_UI_ENABLED": "false",
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    }
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        text=True,
+        start_new_session=True,  # after Ctrl-C it must still hear that the run was interrupted
+    ) as server:
+        try:
+            if not (port := server.stdout and server.stdout.readline().strip()):
+                raise BookemoError("Prefect's temporary server did not start.")
+            updates = {"api.url": f"http://127.0.0.1:{port}/api", "api.auth_string": password}
+            with temporary_settings(updates):
+                try:
+                    yield
+                finally:
+                    _send_what_is_queued()
+        finally:
+            try:
+                server.communicate(timeout=_STOP_SECONDS)  # closes its input, which ends it
+            except subprocess.TimeoutExpired:
+                server.kill()
+
+
+def _send_what_is_queued() -> None:
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    APILogWorker.drain_all(timeout=_STOP_SECONDS)
+    EventsWorker.drain_all(timeout=_STOP_SECONDS)
+
+
+def _serve() -> None:
+    # Requests wait in the socket's queue until the server is ready, so nobody has to poll.
+    listener = socket.create_server(("127.0.0.1", 0))
+    sys.stdout.write(f"{listener.getsockname()[1]}\n")
+    sys.stdout.flush()
+
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    app = create_app(ephemeral=True, final=True)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=5))
+
+    def stop_with_parent() -> None:
+        sys.stdin.read()
+        server.should_exit = True
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    server.run([listener])
+
+
+if __name__ == "__main__":
+    _serve()

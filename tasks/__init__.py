@@ -1,0 +1,1 @@
+"""Prefect tasks: thin, retryable wrappers that take a lake's address and pass no rows."""

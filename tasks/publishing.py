@@ -1,0 +1,60 @@
+"""Tasks that check and publish. They run in the flow's own process, which holds the lock."""
+
+from pathlib import Path
+
+from prefect import task
+
+from bookemo.lake.runs import Run
+from bookemo.lake.store import Shard, Store
+from bookemo.quality.checker import Checker
+from bookemo.quality.publishing import publish_scores
+from bookemo.tasks.retrying import RETRIED
+
+
+@task(name="Check and publish scores", task_run_name="Check and publish: {shard}", **RETRIED)
+def publish_shard(run: Run, checker: Checker, shard: Shard) -> None:
+    if bad := publish_scores(Store(run.lake), shard, run.run_id, checker):
+        run.warnings.append(f"{bad} reviews of {shard} have no scores: see quarantine.")
+
+
+@task(name="Apply trained models", **RETRIED)
+def apply_trained_models(run: Run) -> None:
+    from bookemo.evaluation.custom import update_custom_scores
+    from bookemo.evaluation.genres import predict_missing_genres
+
+    with run.timing("custom_scores"):
+        run.count("custom_scores", kept=update_custom_scores(Store(run.lake)))
+    with run.timing("genres"):
+        run.count("genres", kept=predict_missing_genres(Store(run.lake)))
+
+
+@task(name="Profile books", **RETRIED)
+def profile_books(run: Run) -> None:
+    from bookemo.profiles.aggregate import publish_profiles
+
+    with run.timing("profiles"):
+        result = publish_profiles(Store(run.lake), run.run_id, run.started_at)
+    run.count("profiles", kept=result.changed, details={"books": result.books})
+    run.moved = [f"{move.title or move.book_id}: {move.what}" for move in result.moved]
+
+
+@task(name="Find similar books", **RETRIED)
+def find_similar_books(run: Run) -> None:
+    from bookemo.discovery.index import publish_similar
+
+    with run.timing("similar"):
+        run.count("similar", kept=publish_similar(Store(run.lake)))
+
+
+@task(name="Write the report", **RETRIED)
+def write_site(run: Run, folder: Path | None) -> None:
+    from bookemo.report.site import write_report
+
+    run.notes.append(f"Report: {write_report(Store(run.lake), folder)}")
+
+
+@task(name="Rewrite the report", **RETRIED)
+def rewrite_sites(run: Run, folder: Path | None) -> None:
+    from bookemo.report.site import write_report
+
+    run.notes.append(f"Report: {write_report(Store(run.lake), folder)}")
