@@ -38,3 +38,15 @@ def positions(values: pa.Array | pa.ChunkedArray, among: pa.Array | pa.ChunkedAr
 
 def only(rows: pa.Table, column: str, values: Iterable[str]) -> pa.Table:
     return rows.filter(pc.is_in(rows[column], strings(values)))
+
+
+def packed(matrix: NDArray[Any]) -> pa.Array:
+    """Each row as one binary value, which Parquet reads and writes far faster than a list."""
+    kind = pa.binary(matrix.shape[1] * matrix.itemsize)
+    return pa.Array.from_buffers(kind, len(matrix), [None, pa.py_buffer(matrix.tobytes())])
+
+
+def unpacked(column: pa.ChunkedArray, dtype: type[np.generic]) -> NDArray[Any]:
+    width = column.type.byte_width // np.dtype(dtype).itemsize
+    content = pa.concat_arrays(column.chunks).buffers()[1] if len(column) else b""
+    return np.frombuffer(content, dtype, len(column) * width).reshape(-1, width)

@@ -27,7 +27,7 @@ _SLIP_MARGIN = 5
 #: Below this, titles share little but common letters, and are not worth suggesting.
 _NEAR_MISS = 55
 _LISTED = 10
-_BEFORE_AUTHOR = re.compile(r",? by |, | [-–—/] ", re.IGNORECASE)
+_BEFORE_AUTHOR = re.compile(r",? by |[,;] ?| [-–—/|] ", re.IGNORECASE)
 _SUBTITLE = re.compile(r":|;| [-–—] | \(|, or,? ")
 _SLUG = re.compile(r"(\d+)[-.][^\W\d][\w-]*")
 
@@ -36,7 +36,7 @@ class Book(NamedTuple):
     book_id: str
     title: str | None
     authors: list[str] | None
-    series_position: str | None
+    series_position: str | None = None
 
     def __str__(self) -> str:
         by = f" by {', '.join(self.authors[:2])}" if self.authors else ""
@@ -58,9 +58,12 @@ class Names:
     """A lake's books and keys, read once for any number of names."""
 
     def __init__(self, store: Store) -> None:
-        self._location = store.location
-        self._books = store.read(BOOKS, Book._fields)
-        self._keys = store.read(BOOK_KEYS, ["key", "book_id"])
+        self._store = store
+        self.books = store.read(BOOKS, Book._fields)
+
+    @cached_property
+    def _keys(self) -> pa.Table:
+        return self._store.read(BOOK_KEYS, ["key", "book_id"])
 
     def find(self, name: str) -> str:
         name = " ".join(name.split())
@@ -77,7 +80,7 @@ class Names:
         titles = [title for title, _ in _readings(name)]
         near = [book for _, book in self._near(titles, _NEAR_MISS)][:5]
         raise InputError(
-            f'No book in {self._location} is called "{name}". '
+            f'No book in {self._store.location} is called "{name}". '
             + (f"The nearest are:{_listed(near)}" if near else "Check the name, or import it.")
         )
 
@@ -117,7 +120,7 @@ class Names:
         return keyed
 
     def _with_ids(self, book_ids: Iterable[str]) -> list[Book]:
-        return [Book(**row) for row in only(self._books, "book_id", book_ids).to_pylist()]
+        return [Book(**row) for row in only(self.books, "book_id", book_ids).to_pylist()]
 
     @cached_property
     def _titles(self) -> pa.Table:
@@ -127,7 +130,7 @@ class Names:
 
     @cached_property
     def _by_main_title(self) -> dict[str, list[int]]:
-        titles = self._books["title"]
+        titles = self.books["title"]
         rows = pc.indices_nonzero(pc.match_substring_regex(titles, _SUBTITLE.pattern))
         found = defaultdict(list)
         for row, title in zip(rows.to_pylist(), titles.take(rows).to_pylist(), strict=True):
@@ -138,9 +141,9 @@ class Names:
     def _subtitled(self, title: str) -> list[Book]:
         """The books that have this title before a subtitle."""
         return [
-            Book(**self._books.slice(row, 1).to_pylist()[0])
+            Book(**self.books.slice(row, 1).to_pylist()[0])
             for row in self._by_main_title.get(_last_word(title), ())
-            if title_key(_main(self._books["title"][row].as_py())) == title_key(title)
+            if title_key(_main(self.books["title"][row].as_py())) == title_key(title)
         ]
 
     def _partly(self, name: str) -> list[Book]:
