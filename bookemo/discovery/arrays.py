@@ -1,4 +1,4 @@
-"""Arrow arrays made without `pa.array`, whose first call spends 0.3 s importing pandas."""
+"""Between Arrow and NumPy without `pa.array` or `to_numpy`, which spend 0.3 s importing pandas."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -25,15 +25,24 @@ def strings(values: Iterable[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
+def vector(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """Of numbers without nulls. It may be read-only."""
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    parts = [np.from_dlpack(chunk) for chunk in chunks or [pa.nulls(0, column.type)]]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
 def floats(column: pa.Array | pa.ChunkedArray) -> Floats:
     """Null becomes NaN."""
-    return np.asarray(column.cast(pa.float32(), safe=False).to_numpy(zero_copy_only=False))
+    return vector(
+        pc.coalesce(column.cast(pa.float32(), safe=False), numbers(np.nan, np.float32)[0])
+    )
 
 
 def positions(values: pa.Array | pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> Integers:
     """Where each value stands in `among`; -1 if it is null or not there."""
     found = pc.coalesce(pc.index_in(values, among, skip_nulls=True), numbers([-1], np.int32)[0])
-    return np.asarray(found.to_numpy())
+    return vector(found)
 
 
 def only(rows: pa.Table, column: str, values: Iterable[str]) -> pa.Table:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import Flags, Floats, Integers, numbers
+from bookemo.discovery.arrays import Flags, Floats, Integers, numbers, vector
 
 #: A row with more than this part of the columns is quicker to multiply densely than pair by pair.
 _DENSE_FROM = 1 / 24
@@ -34,8 +34,8 @@ class Sparse:
 
     @classmethod
     def of_lists(cls, columns: pa.ChunkedArray, values: pa.ChunkedArray, width: int) -> "Sparse":
-        starts = _starts(pc.list_value_length(columns).to_numpy())
-        flat = [pc.list_flatten(lists).to_numpy() for lists in (columns, values)]
+        starts = _starts(vector(pc.list_value_length(columns)))
+        flat = [vector(pc.list_flatten(lists)) for lists in (columns, values)]
         return cls(starts, flat[0], flat[1], width)
 
     def as_lists(self) -> list[pa.Array]:
@@ -70,10 +70,10 @@ class Sparse:
     def with_values(self, values: Floats) -> "Sparse":
         return Sparse(self.starts, self.columns, values, self.width)
 
-    def times(self, vector: Floats) -> Floats:
+    def times(self, across: Floats) -> Floats:
         """The product with a vector over the columns, most of which are zero."""
-        at = np.flatnonzero((vector != 0).take(self.columns))
-        products = self.values[at] * vector[self.columns[at]]
+        at = np.flatnonzero((across != 0).take(self.columns))
+        products = self.values[at] * across[self.columns[at]]
         return np.bincount(self.rows[at], products, len(self)).astype(np.float64)
 
     def summed(self, weights: Floats) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import floats, positions
+from bookemo.discovery.arrays import floats, positions, vector
 from bookemo.discovery.sparse import Sparse
 from bookemo.discovery.steps import Step, Steps
 from bookemo.lake.store import Store
@@ -30,7 +30,7 @@ def _make(store: Store) -> tuple[pa.Table]:
     books = positions(rows["book_id"], store.read(BOOKS, ["book_id"])["book_id"])
     readers = pc.dictionary_encode(rows["reader_id"].combine_chunks())
     known = books >= 0
-    keys = readers.indices.to_numpy().astype(np.int64)[known] << 32 | books[known]
+    keys = vector(readers.indices).astype(np.int64)[known] << 32 | books[known]
     stars = np.nan_to_num(floats(rows["stars"])[known])
     pairs, which = np.unique(keys, return_inverse=True)
     means = np.bincount(which, stars) / np.bincount(which, stars > 0).clip(1)

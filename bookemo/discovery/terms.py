@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import Floats, Integers, numbers, strings
+from bookemo.discovery.arrays import Floats, Integers, numbers, strings, vector
 from bookemo.discovery.sparse import Sparse
 from bookemo.discovery.steps import Step, Steps
 from bookemo.lake.store import Store
@@ -114,8 +114,8 @@ class _Counter:
         ids = [self._ids_of(token or "") for token in tokens.dictionary.to_pylist()]
         flat = np.array([term for terms in ids for term in terms], np.int64)
         by_token = Sparse(np.cumsum([0, *map(len, ids)]), flat, np.zeros(len(flat), np.float32), 0)
-        found = by_token.take(tokens.indices.to_numpy())
-        books = pc.list_parent_indices(lists).to_numpy()[found.rows]
+        found = by_token.take(vector(tokens.indices))
+        books = vector(pc.list_parent_indices(lists))[found.rows]
         pairs, counts = np.unique(books << 32 | found.columns, return_counts=True)
         terms = (pairs & 0xFFFFFFFF).astype(np.int32)
         self._batches.append(
@@ -171,4 +171,4 @@ TERMS_STEP = Step((_BOOK_TERMS, _TERMS), (BOOKS,), _make)
 def load_terms(steps: Steps) -> Terms:
     books, terms = steps.load(TERMS_STEP)
     matrix = Sparse.of_lists(books["terms"], books["weights"], len(terms))
-    return Terms(matrix, terms["kind"].to_numpy(), terms["term_key"])
+    return Terms(matrix, vector(terms["kind"]), terms["term_key"])
