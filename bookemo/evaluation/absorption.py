@@ -11,7 +11,7 @@ from bookemo.tables.catalog import BOOKS, REVIEW_SCORES, SENTENCE_REACTIONS
 from bookemo.tables.reactions import ABSORPTION_PRESENT
 
 #: Added to each review's sentences, so that a lone "Gripping!" does not outrank a full account.
-#: It is about the length of a median review.
+#: A judgement: the paper's ranking needs annotations to be fitted to.
 _PRIOR_SENTENCE_COUNT = 5
 
 _RANKING = f"""

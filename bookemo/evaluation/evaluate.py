@@ -1,12 +1,15 @@
 """What `bookemo evaluate` does with a set of examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from bookemo.errors import InputError
 from bookemo.evaluation.comparison import FOLD_COUNT, Comparison, Result, compare, cross_validation
 from bookemo.evaluation.examples import Examples
+from bookemo.evaluation.genre_models import MIN_BOOKS_PER_GENRE, GenreExamples, compare_genre_models
+from bookemo.evaluation.labels import label_key, reaction_of
 from bookemo.evaluation.methods import SHORT_LIST, choose_methods
+from bookemo.tables.reactions import REACTIONS
 
 
 def evaluate(
@@ -25,8 +28,12 @@ def evaluate(
     by_label = by_label or (examples.has_label_sets and not (test or reaction))
     if by_label and (test or reaction):
         raise InputError("--by-label cannot be used with --test or --reaction. Drop one of them.")
-    methods = choose_methods(method_names or (SHORT_LIST if by_label else ()), sentiwordnet)
-    problems = examples.problems_by_label() if by_label else [examples.problem(reaction=reaction)]
+    column = reaction_of(label_key(reaction)) if reaction else None
+    if reaction and column is None:
+        raise InputError(f"There is no reaction {reaction!r}. Choose from: {', '.join(REACTIONS)}.")
+    problems = examples.problems_by_label() if by_label else [examples.problem(reaction=column)]
+    default_names = SHORT_LIST if len(problems) > 1 else ()
+    methods = choose_methods(method_names or default_names, sentiwordnet)
     results: list[Result] = []
     left_out: dict[str, str] = {}
     for problem in problems:
@@ -42,3 +49,15 @@ def evaluate(
         reasons = "; ".join(f"{name}: {reason}" for name, reason in left_out.items())
         raise InputError(f"No method fits the labels of {examples.origin} ({reasons}).")
     return Comparison(results, left_out)
+
+
+def evaluate_genres(
+    books: Mapping[str, Sequence[str]], origin: str, *, fold_count: int, seed: int
+) -> list[Result]:
+    examples = GenreExamples.gather(books, seed)
+    if not examples.can_teach:
+        raise InputError(
+            f"{origin} has too few books with both description and genres: {len(books):,}. "
+            f"At least {MIN_BOOKS_PER_GENRE} for each of two genres are needed."
+        )
+    return compare_genre_models(examples, fold_count=fold_count, seed=seed)

@@ -119,6 +119,24 @@ class Examples:
             self.notes.append("Methods that come trained read 1 as positive (see --reaction).")
         return _problem(settled, keys, labels)
 
+    def problem_to_learn(self, label: str | None) -> Problem:
+        """All the labels as one problem, or else one of them as a yes-or-no question."""
+        offered = self._listed(self._uses(), sorted(self.names))
+        if label is None:
+            if any(len(verdict) > 1 for given in self.verdicts.values() for verdict in given):
+                raise InputError(
+                    f"{self.origin} gives some texts several labels. Choose the one to learn "
+                    f"with --label: {offered}."
+                )
+            return self.problem()
+        if (key := label_key(label)) not in self.names:
+            raise InputError(f"{self.origin} has no label {label!r}. Choose from: {offered}.")
+        answers = {
+            text: [frozenset(["yes" if key in verdict else "no"]) for verdict in given]
+            for text, given in self.verdicts.items()
+        }
+        return Examples(self.origin, answers, {"no": "no", "yes": "yes"}, self.notes).problem()
+
     def problem_like(self, training: Problem) -> Problem:
         """These examples as a test set for the labels of `training`."""
         keys = [label_key(name) for name in training.labels.names]
@@ -144,7 +162,7 @@ class Examples:
         """A yes-or-no problem for each label. A text on which raters split evenly is left out."""
         corpus = Corpus(sorted(self.verdicts))
         given = [self.verdicts[text] for text in corpus.texts]
-        counts = Counter(key for verdicts in given for key in frozenset().union(*verdicts))
+        counts = self._uses()
         self._require_enough(counts, list(counts))
         problems = []
         for key in sorted(counts.keys() - {NONE}):
@@ -162,6 +180,10 @@ class Examples:
         if dropped := [str(p.subject) for p in problems if not any(p is u for u in usable)]:
             self.notes.append(f"Left out, with no majority either way: {', '.join(dropped)}.")
         return usable
+
+    def _uses(self) -> Counter[str]:
+        """How many texts anyone gave each label."""
+        return Counter(key for given in self.verdicts.values() for key in set().union(*given))
 
     def _settled(self) -> dict[str, str]:
         winners = {text: majority(given) for text, given in self.verdicts.items()}

@@ -47,7 +47,8 @@ class GenreExamples:
         """
         texts = sorted(books)
         chosen = np.random.default_rng(seed).permutation(len(texts))[:MAX_TRAINING_BOOKS]
-        descriptions = [texts[at] for at in chosen]
+        words_of = _vectoriser(CountVectorizer).build_analyzer()
+        descriptions = [texts[at] for at in chosen if words_of(texts[at])]
         written = Counter(name for text in descriptions for name in books[text])
         spellings = {genre_key(name): name for name, _ in reversed(written.most_common())}
         given = [sorted({genre_key(name) for name in books[text]}) for text in descriptions]
@@ -55,6 +56,10 @@ class GenreExamples:
         genres = [key for key, count in counts if count >= MIN_BOOKS_PER_GENRE]
         marks = np.array([[genre in keys for genre in genres] for keys in given], dtype=np.bool_)
         return cls(descriptions, [spellings[key] for key in genres], marks)
+
+    @property
+    def can_teach(self) -> bool:
+        return len(self.genres) > 1
 
     def part(self, rows: Rows) -> "GenreExamples":
         return GenreExamples(
@@ -101,7 +106,8 @@ class GenreTree(GenreModel):
         self.tree.fit(self.words.fit_transform(examples.descriptions), examples.marks)
 
     def likelihoods(self, descriptions: Sequence[str]) -> Floats:
-        return self._node_shares()[self.tree.apply(self.words.transform(descriptions))]
+        leaves: Rows = self.tree.apply(self.words.transform(descriptions))
+        return self._node_shares()[leaves]
 
     def rules(self) -> list[str]:
         """The tree as nested questions. A run of "else if" keeps its long spine flat."""
@@ -192,7 +198,7 @@ def compare_genre_models(
 
 def best_genre_model(examples: GenreExamples, seed: int) -> GenreModel | None:
     """The better of tree and linear model, unless it is no better than always guessing the same."""
-    if len(examples.genres) < 2:
+    if not examples.can_teach:
         return None
     folds_run = folds_needed(len(examples.descriptions))
     results = compare_genre_models(examples, fold_count=FOLD_COUNT, seed=seed, folds_run=folds_run)

@@ -15,6 +15,8 @@ MIN_LABELLED_BOOKS = 20
 _STEP_VERSION = 1
 _SEEN_STATE = "genres_seen"
 _BATCH_SIZE = 5000
+#: More than a model is trained on. Ids are hashes, so the first are a fair and steady sample.
+_MAX_GIVEN_BOOKS = 10_000
 
 
 def described_books(store: Store) -> tuple[dict[str, list[str]], pa.Table]:
@@ -23,7 +25,7 @@ def described_books(store: Store) -> tuple[dict[str, list[str]], pa.Table]:
     books = books.filter(pc.utf8_length(pc.utf8_trim_whitespace(pc.field("description"))) > 0)
     has_genres = pc.fill_null(pc.greater(pc.list_value_length(books["genres"]), 0), False)
     is_given = pc.and_not(has_genres, pc.fill_null(books["is_genre_predicted"], False))
-    given = books.filter(is_given).sort_by("book_id")
+    given = books.filter(is_given).sort_by("book_id").slice(0, _MAX_GIVEN_BOOKS)
     genres = dict(zip(given["description"].to_pylist(), given["genres"].to_pylist(), strict=True))
     return genres, books.filter(pc.invert(is_given)).select(["book_id", "description"]).sort_by(
         "book_id"
@@ -43,7 +45,10 @@ def predict_missing_genres(store: Store) -> int:
     predicted_count = 0
     if can_predict or store.footer(PREDICTED_GENRES):
         # `books` also changes with every new rating count, which is no reason to fit again.
-        inputs = fingerprint(_STEP_VERSION, can_predict and (given, missing.to_pydict()))
+        wanted = [
+            fingerprint(b.to_pydict()) for b in missing.combine_chunks().to_batches(_BATCH_SIZE)
+        ]
+        inputs = fingerprint(_STEP_VERSION, can_predict and (given, wanted))
         if not store.is_current(PREDICTED_GENRES, inputs):
             rows = PREDICTED_GENRES.from_dicts(_predictions(given, missing) if can_predict else [])
             store.write(PREDICTED_GENRES, rows, inputs=inputs)

@@ -1,8 +1,10 @@
 """Read a user's files of labels."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from bookemo.errors import InputError
 from bookemo.evaluation.judgements import Judgements
@@ -35,7 +37,12 @@ def read_ratings(paths: Sequence[Path], *, encoding: str | None = None) -> Judge
     blank_count = 0
     for path in paths:
         remedy = "It needs item, rater and label, with a row for each rater and item."
-        rows = list(_read(path, ("item", "rater", "label"), encoding, remedy))
+        rows = [
+            (line, [_identifier(item), _identifier(rater), cell])
+            for line, (item, rater, cell) in _read(
+                path, ("item", "rater", "label"), encoding, remedy
+            )
+        ]
         named = {rater.casefold(): rater for _, (_, rater, _) in rows if rater}
         owner = min(named.values(), default=path.stem if stems[path.stem] == 1 else str(path))
         for line, (item, rater, cell) in rows:
@@ -45,6 +52,16 @@ def read_ratings(paths: Sequence[Path], *, encoding: str | None = None) -> Judge
             rater = raters.setdefault(name.casefold(), name)
             blank_count += not judgements.add(item, rater, cell, place)
     return _noting_blanks(judgements, blank_count, "item")
+
+
+def is_blank_sheet(path: Path) -> bool:
+    """Whether a file is a sheet that nobody has begun to label, and so is safe to replace."""
+    try:
+        return not any(
+            cells[-1] for _, cells in _read(path, ("item", "rater", "text", "label"), None, "")
+        )
+    except InputError:
+        return False
 
 
 def read_genres(
@@ -81,6 +98,11 @@ def _read(
         if fault:
             raise InputError(f"{path}, line {line}: {fault}. Mend or remove that row.")
         yield line, [unescape_cell(cell or "").strip() for cell in cells]
+
+
+def _identifier(cell: str) -> str:
+    """One rater's tool may have saved item 12 as "12.0"."""
+    return re.sub(r"^(\d+)\.0$", r"\1", normalize("NFKC", cell))
 
 
 def _noting_blanks(judgements: Judgements, blank_count: int, subject: str) -> Judgements:

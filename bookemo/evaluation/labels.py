@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib.resources import files
+from unicodedata import normalize
 
 from bookemo.sources.values import parse_stars, trim
 from bookemo.tables.reactions import EKMAN, REACTIONS
@@ -23,7 +24,7 @@ _SPELLINGS = {
     **_SHORT_NAMES,
     **{spelling: key for key, spellings in _TABLES["spellings"].items() for spelling in spellings},
 }
-_WHOLE_NUMBER = re.compile(r"([+-]?\d+)(?:[.,]0{1,2})?")
+_NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d{1,15})?(?:e[+-]\d\d)?")
 _GAPS = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
 _NOTHING = (NONE, "no", "other")
 
@@ -58,9 +59,9 @@ class Labels:
 
 def label_key(label: str) -> str:
     """The form in which two spellings of one label are equal."""
-    text = " ".join(label.casefold().replace("−", "-").split())
-    if number := _WHOLE_NUMBER.fullmatch(text):
-        return number[1].lstrip("+")
+    text = " ".join(normalize("NFKC", label).casefold().replace("−", "-").rstrip(". ").split())
+    if _NUMBER.fullmatch(text):
+        return f"{float(text.replace(',', '.')) + 0:.15g}"
     with suppress(ValueError):
         if stars := parse_stars(text):
             return f"{stars:g}"
@@ -127,4 +128,4 @@ def interpret(names: Sequence[str], *, reaction: str | None = None) -> Labels:
 def _denies(key: str, keys: Sequence[str], nothing: Sequence[str]) -> bool:
     """Whether a label says that nothing is there, as "no" does, or "not cosy" beside "cosy"."""
     prefix, _, rest = key.partition("_")
-    return key in nothing or (prefix in ("no", "non", "not") and rest in keys)
+    return key in nothing or (prefix in ("no", "non", "not") and label_key(rest) in keys)

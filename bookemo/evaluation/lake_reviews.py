@@ -14,7 +14,7 @@ from bookemo.tables.catalog import REVIEW_SCORES, REVIEWS
 
 def review_texts(store: Store, review_ids: Sequence[str]) -> dict[str, str]:
     is_wanted = pc.field("review_id").isin(pa.array(review_ids, pa.string()))
-    texts = {}
+    texts: dict[str, str] = {}
     for shard in store.shards(REVIEWS):
         if len(store.read_file(REVIEWS, shard, ["review_id"]).filter(is_wanted)):
             rows = store.read_file(REVIEWS, shard, ["review_id", "text"]).filter(is_wanted)

@@ -3,14 +3,17 @@
 import csv
 import io
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bookemo.errors import InputError
+from bookemo.evaluation.label_files import is_blank_sheet
 from bookemo.evaluation.lake_reviews import review_texts
 from bookemo.lake.sql import query
 from bookemo.lake.store import Store
@@ -22,6 +25,9 @@ from bookemo.text.spreadsheet import escape_cell
 _PLAIN_EVERY = 3
 #: A shorter scrap cannot be judged alone.
 _MIN_WORD_COUNT = 3
+_TEXT_COLUMN_WIDTH = 100
+#: What a workbook cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 class Sentence(NamedTuple):
@@ -50,16 +56,46 @@ def draw_sentences(store: Store, size: int, seed: int) -> list[Sentence]:
     return random.Random(seed).sample(list(chosen.values()), len(chosen))
 
 
-def sheet_csv(sentences: Sequence[Sentence], raters: Sequence[str]) -> str:
+def sheet_rows(sentences: Sequence[Sentence], raters: Sequence[str]) -> list[dict[str, str]]:
     """A block of rows for each rater. With no raters, one block with the name left blank."""
+    return [
+        {"item": item, "rater": rater, "text": text, "label": ""}
+        for rater in dict.fromkeys(raters or [""])
+        for item, text in sentences
+    ]
+
+
+def sheet_csv(rows: Sequence[dict[str, str]]) -> str:
     sheet = io.StringIO()
-    writer = csv.writer(sheet)
-    writer.writerow(["item", "rater", "text", "label"])
-    for rater in raters or [""]:
-        writer.writerows(
-            [item, escape_cell(rater), escape_cell(text), ""] for item, text in sentences
-        )
+    # All in quotes, so that no spreadsheet starts a new cell, and so a formula, at a semicolon.
+    writer = csv.writer(sheet, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerows(_cells(rows))
     return sheet.getvalue()
+
+
+def write_sheet(path: Path, rows: Sequence[dict[str, str]]) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"{path} is not a name for a sheet. End it in .csv or .xlsx.")
+    if path.exists() and path.stat().st_size and not is_blank_sheet(path):
+        raise InputError(f"{path} exists, and is not a blank sheet. Choose another --out.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix.lower() == ".csv":
+        path.write_text(sheet_csv(rows), "utf-8-sig")  # Excel needs the mark to read UTF-8
+        return
+    from openpyxl import Workbook
+
+    workbook = Workbook(write_only=True)
+    worksheet = workbook.create_sheet()
+    worksheet.column_dimensions["C"].width = _TEXT_COLUMN_WIDTH
+    for cells in _cells(rows):
+        worksheet.append(cells)
+    workbook.save(path)
+
+
+def _cells(rows: Sequence[dict[str, str]]) -> Iterator[list[str]]:
+    yield list(rows[0])
+    for row in rows:
+        yield [escape_cell(_UNPRINTABLE.sub(" ", cell)) for cell in row.values()]
 
 
 def _strata(store: Store, size: int, seed: int) -> dict[str, list[Sentence]]:

@@ -20,7 +20,7 @@ from bookemo.evaluation.comparison import (
 from bookemo.evaluation.examples import Problem
 from bookemo.evaluation.labels import Kind
 from bookemo.evaluation.methods import choose_methods
-from bookemo.evaluation.methods.base import LinearMethod
+from bookemo.evaluation.methods.base import LinearMethod, Majority
 from bookemo.evaluation.stored import StoredModel
 from bookemo.text.sentences import sentence_spans
 
@@ -36,6 +36,7 @@ _LOG_SCALE_BOUNDS = (-5, 5)
 class Trained:
     model: StoredModel
     comparison: Comparison
+    notes: list[str]
 
 
 def train(
@@ -67,7 +68,12 @@ def train(
         _holds_remarks(problem) if reads_sentences is None else reads_sentences,
         _languages(problem),
     )
-    return Trained(model, comparison)
+    floor = compare(splits, [Majority()], seed).results[0]
+    is_weak = comparison.results[0].accuracy.low <= floor.accuracy.value and comparison.results[
+        0
+    ].f1.low <= max(floor.f1.value, 1 / len(problem.counts))
+    warning = "The model is not clearly better than guessing. Add examples before you rely on it."
+    return Trained(model, comparison, [warning] * is_weak)
 
 
 def _calibration(method: LinearMethod, splits: list[Split], seed: int) -> float:

@@ -16,9 +16,9 @@ def examples(path):
 @pytest.mark.parametrize(
     ("names", "kind", "meanings"),
     [
-        (["pos", "NEG"], Kind.POLARITY, "positive negative"),
+        (["ｐｏｓ", "NEG."], Kind.POLARITY, "positive negative"),
         (["Negative", "Neutral", "Positive"], Kind.POLARITY, "negative none positive"),
-        (["0", "1.0"], Kind.POLARITY, "negative positive"),
+        (["0,0", "1E+00"], Kind.POLARITY, "negative positive"),
         (["-1", "0", "+1"], Kind.POLARITY, "negative none positive"),
         (["1 star", "3/5", "★★★★☆", "5.0"], Kind.STARS, "1 3 4 5"),
         (["Happiness", "sad", "No emotion"], Kind.EKMAN, "joy sadness none"),
@@ -34,7 +34,7 @@ def test_labels_as_people_write_them(names, kind, meanings):
     assert (labels.kind, labels.meanings) == (kind, tuple(meanings.split()))
 
 
-@pytest.mark.parametrize("names", [["cosy", "not cosy"], ["TRUE", "FALSE"], ["cosy", "other"]])
+@pytest.mark.parametrize("names", [["funny", "not funny"], ["TRUE", "FALSE"], ["cosy", "other"]])
 def test_a_yes_or_no_problem_looks_for_yes(names):
     assert interpret(names).target == 0
 

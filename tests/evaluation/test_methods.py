@@ -91,7 +91,7 @@ def test_word_pairs_tell_apart_what_single_words_cannot():
 def test_stop_words_can_be_left_out():
     pronouns = problem(["she reads", "they reads"] * 3, [0, 1] * 3, ["a", "b"])
     assert answers_of("naive-bayes-1gram", pronouns) == [0, 1] * 3
-    assert len(set(answers_of("naive-bayes-1gram-no-stop-words", pronouns))) == 1
+    assert len(set(answers_of("naive-bayes-1gram-nostop", pronouns))) == 1
 
 
 def test_bernoulli_bayes_as_weights_equals_scikit_learns(remarks):

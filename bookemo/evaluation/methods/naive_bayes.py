@@ -11,7 +11,7 @@ from bookemo.evaluation.methods.base import LinearMethod, fit_estimator
 
 class NaiveBayes(LinearMethod):
     def __init__(self, longest: int, *, keeps_stop_words: bool) -> None:
-        self.name = f"naive-bayes-{longest}gram" + ("" if keeps_stop_words else "-no-stop-words")
+        self.name = f"naive-bayes-{longest}gram" + ("" if keeps_stop_words else "-nostop")
         self.recipe = Recipe(Grams(longest, keeps_stop_words))
 
     def fit(self, problem: Problem, seed: int) -> LinearModel:

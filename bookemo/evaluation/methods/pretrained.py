@@ -61,7 +61,7 @@ class Pretrained(Method):
     def objection(self, labels: Labels) -> str | None:
         if labels.kind in self.kinds:
             return None
-        return f"it gives {', '.join(self.kinds[:-1])} or {self.kinds[-1]}, not {labels.kind}"
+        return f"made for {', '.join(self.kinds[:-1])} or {self.kinds[-1]}, not for {labels.kind}"
 
 
 class Bookemo(Pretrained):
@@ -129,4 +129,4 @@ def _lexicon_class(corpus: Corpus, rows: Rows) -> Floats:
         for name, emotions in EMOTION_CLASSES.items()
     }
     balance = (counts["positive"] - counts["negative"]) / np.maximum(sum(counts.values()), 1)
-    return _signs(corpus, "lexicon_class", rows) * np.abs(balance)
+    return np.asarray(_signs(corpus, "lexicon_class", rows) * np.abs(balance))

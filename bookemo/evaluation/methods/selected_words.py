@@ -30,8 +30,8 @@ Selection = Literal["chi2", "tfidf"]
 #: The paper's cut-off.
 SELECTED_TERM_COUNT = 3000
 
-# The paper tuned its classifiers but gives no values. The two that differ from scikit-learn's
-# defaults, the SVC's C and the passive-aggressive step, were chosen on GoEmotions' dev split.
+# The paper tuned its classifiers but gives no values. The SVC's C and the passive-aggressive
+# step beat scikit-learn's defaults on GoEmotions' dev split.
 _LINEAR: dict[str, Callable[[int], Estimator]] = {
     "linear-svc": lambda seed: LinearSVC(C=0.1, random_state=seed),
     "passive-aggressive": lambda seed: SGDClassifier(

@@ -68,7 +68,7 @@ class SentiWordNet(Pretrained):
         self.per_sentence = per_sentence
 
     def objection(self, labels: Labels) -> str | None:
-        missing = "it needs the SentiWordNet file: add --sentiwordnet FILE"
+        missing = "no file of words was named with --sentiwordnet"
         return super().objection(labels) or (None if self.words else missing)
 
     def fit(self, problem: Problem, seed: int) -> Predictor:

@@ -1,13 +1,15 @@
-"""Results as tables for a terminal. Whatever a user or a reviewer wrote is shown as plain text."""
+"""The research commands' tables, in which whatever a user or a reviewer wrote stays text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
-from rich import box
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
+
+from bookemo.cli.output import inert
 
 if TYPE_CHECKING:
     from bookemo.evaluation.agreement import Agreement
@@ -20,33 +22,30 @@ _LISTED_ITEM_COUNT = 20
 _MAX_MATRIX_LABELS = 10
 
 
-def results_table(results: Sequence["Result"]) -> Table:
+def results_table(results: Sequence["Result"]) -> Group:
+    details, count = results[0].details, results[0].example_count
+    tested = f"{count:,} held-out examples"
+    if "reaction" in details:
+        tested = f"{details['reaction']}: yes in {details['yes_count']:,} of {count:,}"
     return _table(
-        f"{results[0].example_count:,} held-out examples; per cent, with 95% intervals",
-        ["method", "accuracy", "precision", "recall", "F1", "texts/s"],
-        ([r.method, *_figures(r), f"{r.texts_per_second:,.0f}"] for r in results),
+        f"{tested}; per cent, with 95% intervals",
+        ["method", "accuracy", "precision", "recall", "F1", "text/s"],
+        ([r.method, *_figures(r), _speed(r.texts_per_second)] for r in results),
     )
 
 
-def by_label_table(results: Sequence["Result"]) -> Table:
-    return _table(
-        "Each label as a yes-or-no question; per cent, with 95% intervals",
-        ["label (yes)", "method", "accuracy", "precision", "recall", "F1"],
-        (
-            [
-                ""
-                if at and results[at - 1].details["reaction"] == result.details["reaction"]
-                else f"{result.details['reaction']} ({result.details['yes_count']})",
-                result.method,
-                *_figures(result),
-            ]
-            for at, result in enumerate(results)
-        ),
-        text_columns=2,
-    )
+def evaluation_tables(results: Sequence["Result"], *, details: bool) -> Iterator[RenderableType]:
+    for reaction, group in groupby(results, lambda result: result.details.get("reaction")):
+        ranked = list(group)
+        yield results_table(ranked)
+        if "rules" in ranked[0].details:
+            yield from (rules for result in ranked for rules in _rules(result))
+        elif details or not reaction:
+            for result in ranked if details else ranked[:1]:
+                yield from _mistakes(result)
 
 
-def mistakes(result: "Result") -> Iterator[RenderableType]:
+def _mistakes(result: "Result") -> Iterator[RenderableType]:
     details = result.details
     labels, confusion = details["labels"], details["confusion"]
     subject = result.method + (f" on {details['reaction']}" if "reaction" in details else "")
@@ -76,10 +75,10 @@ def mistakes(result: "Result") -> Iterator[RenderableType]:
         )
 
 
-def rules(result: "Result") -> Iterator[RenderableType]:
+def _rules(result: "Result") -> Iterator[RenderableType]:
     if lines := result.details["rules"]:
-        yield Text(f"Rules of {result.method}, by the words in a description", style="bold")
-        yield Text("\n".join(map(plain, lines)))
+        title = Text(f"Rules of {result.method}, by the words in a description", style="bold")
+        yield Group(title, Text(inert("\n".join(lines))))
 
 
 def agreement_tables(agreement: "Agreement") -> Iterator[RenderableType]:
@@ -110,26 +109,14 @@ def agreement_tables(agreement: "Agreement") -> Iterator[RenderableType]:
     )
 
 
-def richness_table(reviews: Sequence[dict[str, Any]]) -> Table:
-    return _table(
-        "Reviews richest in absorption",
-        ["review", "book", "clearest sentence", "absorbed sentences", "richness"],
-        (
-            [
-                review["review_id"],
-                review["title"] or review["book_id"],
-                review["quote"] or "(a spoiler)",
-                f"{review['absorbed_count']} of {review['sentence_count']}",
-                review["richness"],
-            ]
-            for review in reviews
-        ),
-        text_columns=3,
-    )
-
-
-def plain(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
+def richness_lines(reviews: Sequence[dict[str, Any]]) -> Iterator[str]:
+    for review in reviews:
+        yield (
+            f"{review['richness']:.2f}  {review['title'] or review['book_id']}, review "
+            f"{review['review_id']}: {review['absorbed_count']} of {review['sentence_count']} "
+            f"sentences, on {', '.join(review['dimensions'])}"
+        )
+        yield f"      {_excerpt(review['quote'] or '(They may be spoilers.)')}"
 
 
 def _excerpt(text: str) -> str:
@@ -140,23 +127,25 @@ def _figures(result: "Result") -> list[str]:
     return list(map(_interval, (result.accuracy, result.precision, result.recall, result.f1)))
 
 
+def _speed(rate: float) -> str:
+    return ">1M" if rate > 1e6 else f"{rate / 1000:.0f}k" if rate >= 1e4 else f"{rate:,.0f}"
+
+
 def _interval(estimate: "Estimate") -> str:
-    return f"{100 * estimate.value:.1f} {100 * estimate.low:.0f}-{100 * estimate.high:.0f}"
+    value = f"{100 * estimate.value:.1f}".replace("100.0", "100")
+    return f"{value} {100 * estimate.low:.0f}-{100 * estimate.high:.0f}"
 
 
 def _cell(value: object) -> Text:
     return Text(
-        plain(f"{value:.2f}" if isinstance(value, float) else "-" if value is None else str(value))
+        inert(f"{value:.2f}" if isinstance(value, float) else "-" if value is None else str(value))
     )
 
 
 def _table(
     title: str, headers: Sequence[str], rows: Iterable[Iterable[object]], *, text_columns: int = 1
-) -> Table:
-    table = Table(
-        title=Text(plain(title), style="bold"), title_justify="left", box=box.SIMPLE_HEAD,
-        min_width=len(title), pad_edge=False, collapse_padding=True,
-    )  # fmt: skip
+) -> Group:
+    table = Table(box=None, pad_edge=False)
     for at, header in enumerate(headers):
         is_text = at < text_columns
         table.add_column(
@@ -167,4 +156,4 @@ def _table(
         )
     for row in rows:
         table.add_row(*map(_cell, row))
-    return table
+    return Group(Text(inert(title), style="bold"), table, "")
