@@ -123,12 +123,12 @@ def updated(page: str, part: str, rows: dict[str, str]) -> str:
     """The page with new figures in the first table after the part's command."""
 
     def update(row: re.Match[str]) -> str:
-        return f"| {row[1]} | {row[2]} | {rows[row[1]]} |" if row[1] in rows else row[0]
+        return f"| {row[1]} |{row[2]}| {rows[row[1]]} |" if row[1] in rows else row[0]
 
     table = re.search(rf"benchmarks\.papers {part}\b[^|]*((?:\|.*\n)+)", page)
     if table is None:
         raise SystemExit(f"The page has no table after `benchmarks.papers {part}`.")
-    lines = re.sub(r"(?m)^\| (.*?) \| (.*?) \|.*\|$", update, table[1])
+    lines = re.sub(r"(?m)^\| ([^|]*) \|([^|]*)\|.*\|$", update, table[1])
     return page[: table.start(1)] + lines + page[table.end(1) :]
 
 
