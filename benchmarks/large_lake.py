@@ -42,7 +42,7 @@ _WORDS = pa.array(["".join(parts) for parts in product(_SYLLABLES, repeat=3)][::
 
 def _skewed(random: np.random.Generator, count: int, size: Any, power: float = 3) -> Integers:
     """Numbers below `count`, the low ones far more often, as with words and best-sellers."""
-    return (count * random.random(size) ** power).astype(np.int64)
+    return np.asarray(count * random.random(size) ** power, np.int64)
 
 
 def _texts(words: Integers) -> pa.Array:

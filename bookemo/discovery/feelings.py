@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from bookemo.discovery.arrays import Floats, floats, numbers, packed, positions, strings, unpacked
-from bookemo.discovery.steps import Step, Steps
+from bookemo.discovery.steps import Step, Steps, batches
 from bookemo.lake.store import Store
 from bookemo.profiles.shares import effect
 from bookemo.tables.catalog import BOOK_REACTIONS, BOOKS
@@ -23,6 +23,7 @@ EMPHASIS = np.array(
 _HALF_SURE_VOTES = 5
 # A share in two bytes is exact to 0.002%.
 _WHOLE = 2**16 - 1
+_BATCH_ROWS = 100_000
 _PACKED = pa.binary(2 * len(REACTIONS))
 
 _TABLE = Table(
@@ -62,13 +63,14 @@ def _make(store: Store) -> tuple[pa.Table]:
     book_ids = store.read(BOOKS, ["book_id"])["book_id"].combine_chunks()
     votes = np.zeros(len(book_ids))
     shares = np.zeros((2, len(book_ids), len(REACTIONS)), np.uint16)
-    rows = store.read(BOOK_REACTIONS, ["book_id", "reaction", "out_of", "share", "expected_share"])
-    books = positions(rows["book_id"], book_ids)
-    reactions = positions(rows["reaction"], strings(REACTIONS))
-    known = books >= 0
-    votes[books[known]] = floats(rows["out_of"])[known]
-    for matrix, name in zip(shares, ("share", "expected_share"), strict=True):
-        matrix[books[known], reactions[known]] = np.rint(floats(rows[name])[known] * _WHOLE)
+    columns = ["book_id", "reaction", "out_of", "share", "expected_share"]
+    for rows in batches(store, BOOK_REACTIONS, columns, _BATCH_ROWS):
+        books = positions(rows["book_id"], book_ids)
+        reactions = positions(rows["reaction"], strings(REACTIONS))
+        known = books >= 0
+        votes[books[known]] = floats(rows["out_of"])[known]
+        for matrix, name in zip(shares, ("share", "expected_share"), strict=True):
+            matrix[books[known], reactions[known]] = np.rint(floats(rows[name])[known] * _WHOLE)
     return (pa.table([numbers(votes), *map(packed, shares)], schema=_TABLE.schema),)
 
 

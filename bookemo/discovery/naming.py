@@ -154,8 +154,8 @@ class Names:
         words = name.split()
         splits = [(" ".join(words[:-n]), " ".join(words[-n:])) for n in (1, 2, 3) if words[:-n]]
         keyed = self._keyed({f"title:{title_key(title)}" for title, _ in splits})
-        for title, author in splits:
-            if books := [b for b in keyed[f"title:{title_key(title)}"] if b.is_by(author)]:
+        for title, rest in splits:
+            if books := [b for b in keyed[f"title:{title_key(title)}"] if b.is_by(rest)]:
                 return books
         for title, author in _readings(name):
             rows = self._titles

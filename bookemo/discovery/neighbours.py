@@ -27,8 +27,8 @@ EXACT_BOOKS = 2_500
 _CUTTINGS, _GROUP_BOOKS = 3, 400
 _GENRE_AXES = 24
 #: A book is looked up by its heaviest terms, each of which lists its heaviest books.
-_LOOKUP_TERMS, _BOOKS_OF_A_TERM, _TERM_MATES = 12, 24, 20
-_BATCH_BOOKS = 2_000
+_LOOKUP_TERMS, _BOOKS_OF_A_TERM, _TERM_MATES = 20, 24, 20
+_BATCH_BOOKS = 500
 
 _MATES = Table(
     "_steps/term_mates",
@@ -51,7 +51,7 @@ def _make_mates(store: Store) -> tuple[pa.Table]:
 
 
 def _find_mates(library: Library, mates: Integers, scores: Floats) -> None:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csr_array, vstack
 
     def scipy(matrix: Sparse) -> csr_array:
         parts = matrix.values, matrix.columns, matrix.starts.astype(np.int32)
@@ -60,17 +60,24 @@ def _find_mates(library: Library, mates: Integers, scores: Floats) -> None:
     def ours(matrix: csr_array) -> Sparse:
         return Sparse(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1])
 
-    terms = Likeness(library.terms, np.zeros((len(library), 0))).terms_of(np.arange(len(library)))
-    whole = scipy(terms).sorted_indices()
-    terms = terms.where((library.terms.kinds != Kind.GENRE)[terms.columns])
-    lookup = scipy(terms.heaviest(_LOOKUP_TERMS))
-    lists = scipy(ours(scipy(terms).T.tocsr()).heaviest(_BOOKS_OF_A_TERM))
-    for start in range(0, len(library), _BATCH_BOOKS):
-        found = ours(lookup[start : start + _BATCH_BOOKS] @ lists)
-        found = found.where(found.columns != found.rows + start).heaviest(_TERM_MATES)
-        cells = found.rows + start, np.arange(len(found.rows)) - found.starts[found.rows]
+    likeness = Likeness(library.terms, np.zeros((len(library), 0)))
+    is_word = library.terms.kinds != Kind.GENRE
+    lookups = [
+        scipy(terms.where(is_word[terms.columns]).heaviest(_LOOKUP_TERMS))
+        for terms in map(likeness.terms_of, _batches(library))
+    ]
+    lists = scipy(ours(vstack(lookups).T.tocsr()).heaviest(_BOOKS_OF_A_TERM))
+    for books, lookup in zip(_batches(library), lookups, strict=True):
+        found = ours(lookup @ lists)
+        found = found.where(found.columns != books[found.rows]).heaviest(_TERM_MATES)
+        cells = books[found.rows], np.arange(len(found.rows)) - found.starts[found.rows]
         mates[cells] = found.columns
-        scores[cells] = whole[cells[0]].multiply(whole[found.columns]).sum(axis=1)
+        own = scipy(likeness.terms_of(books))[found.rows]
+        scores[cells] = own.multiply(scipy(likeness.terms_of(found.columns))).sum(axis=1)
+
+
+def _batches(library: Library) -> list[Integers]:
+    return list(np.array_split(np.arange(len(library)), 1 + len(library) // _BATCH_BOOKS))
 
 
 MATES_STEP = Step((_MATES,), (BOOKS,), _make_mates)
@@ -90,7 +97,7 @@ class _Best:
         others = np.broadcast_to(others, keys.shape)
         if keys.shape[1] > NEIGHBOURS:
             best = np.argpartition(keys, -NEIGHBOURS)[:, -NEIGHBOURS:]
-            others, keys = (np.take_along_axis(a, best, 1) for a in (others, keys))
+            others, keys = np.take_along_axis(others, best, 1), np.take_along_axis(keys, best, 1)
         keys[(others[:, :, None] == self.books[books][:, None, :]).any(axis=2)] = -np.inf
         others, keys = np.hstack([self.books[books], others]), np.hstack([self.keys[books], keys])
         best = np.argsort(-keys, kind="stable")[:, :NEIGHBOURS]
@@ -122,8 +129,7 @@ def _offer_mates(library: Library, best: _Best) -> None:
     (rows,) = library.steps.load(MATES_STEP)
     mates, scores = unpacked(rows["mates_key"], np.int32), unpacked(rows["scores_key"], np.float32)
     feelings = library.likeness.feelings
-    for start in range(0, len(library), _BATCH_BOOKS):
-        books = np.arange(start, min(start + _BATCH_BOOKS, len(library)))
+    for books in _batches(library):
         felt = np.einsum("ik,ijk->ij", feelings[books], feelings[mates[books]])
         best.offer(books, mates[books], scores[books] + felt)
 
@@ -138,7 +144,8 @@ def _groups(library: Library) -> Iterator[Integers]:
             yield books
             continue
         # From a random direction towards the widest, but not so far that every cutting is alike.
-        near = points[books] - points[books].mean(axis=0)
+        near = points[books]
+        near -= near.mean(axis=0)
         axis = random.standard_normal(points.shape[1], np.float32)
         for _ in range(2):
             axis = (near @ axis) @ near

@@ -158,12 +158,10 @@ class Recommender:
         return said or [reasons.NOTHING_SHARED]
 
     def _both(self, book: int, other: int) -> str:
-        entries = [np.flatnonzero(self._stars.columns == each) for each in (book, other)]
-        _, ours, theirs = np.intersect1d(
-            *(self._stars.rows[e] for e in entries), return_indices=True
-        )
+        ours, theirs = (self._stars.where(self._stars.columns == each) for each in (book, other))
         stars = np.minimum(
-            self._stars.values[entries[0][ours]], self._stars.values[entries[1][theirs]]
+            ours.values[np.isin(ours.rows, theirs.rows)],
+            theirs.values[np.isin(theirs.rows, ours.rows)],
         )
         count, verb = (fans, "liked") if (fans := np.sum(stars >= 4)) else (len(stars), "read")
         return f"{count} reader{'s' * int(count > 1)} {verb} both this and" if count else ""

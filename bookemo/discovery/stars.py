@@ -1,5 +1,7 @@
 """Which books each reader has, and their stars, from both `reviews` and `ratings`."""
 
+from itertools import chain
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,13 +27,18 @@ _TABLE = Table(
 
 def _make(store: Store) -> tuple[pa.Table]:
     columns = ["reader_id", "book_id", "stars"]
-    rows = pa.concat_tables(store.read(table, columns) for table in (REVIEWS, RATINGS))
-    rows = rows.filter(pc.is_valid(rows["reader_id"]))
-    books = positions(rows["book_id"], store.read(BOOKS, ["book_id"])["book_id"])
-    readers = pc.dictionary_encode(rows["reader_id"].combine_chunks())
-    known = books >= 0
-    keys = vector(readers.indices).astype(np.int64)[known] << 32 | books[known]
-    stars = np.nan_to_num(floats(rows["stars"])[known])
+    book_ids = store.read(BOOKS, ["book_id"])["book_id"]
+    reader_ids, books, given = [], [], []
+    for rows in chain(store.scan(REVIEWS, columns), store.scan(RATINGS, columns)):
+        known = rows.filter(pc.is_valid(rows["reader_id"]))
+        reader_ids += known["reader_id"].chunks
+        books.append(positions(known["book_id"], book_ids))
+        given.append(floats(known["stars"]))
+    readers = pc.dictionary_encode(pa.chunked_array(reader_ids, TEXT)).combine_chunks()
+    del reader_ids
+    keys = vector(readers.indices).astype(np.int64) << 32 | np.concatenate(books)
+    stars = np.nan_to_num(np.concatenate(given))[keys >= 0]
+    keys = keys[keys >= 0]
     pairs, which = np.unique(keys, return_inverse=True)
     means = np.bincount(which, stars) / np.bincount(which, stars > 0).clip(1)
     shape = len(readers.dictionary), 0

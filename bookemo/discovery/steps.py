@@ -1,6 +1,6 @@
 """Tables that make the commands quick, and that any lake can do without."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -42,9 +42,20 @@ class Steps:
         if not self.is_current(step):
             for table, rows in zip(step.tables, step.make(self.store), strict=True):
                 self.store.write(table, rows, inputs=self._inputs(step))
+            pa.default_memory_pool().release_unused()  # or the steps' peaks add up
 
     def _inputs(self, step: Step) -> str:
         for table in step.sources:
             if table.folder not in self._contents:
                 self._contents[table.folder] = self.store.contents(table)
         return fingerprint(VERSION, [self._contents[table.folder] for table in step.sources])
+
+
+def batches(
+    store: Store, table: Table, columns: list[str], rows: int = 4_000
+) -> Iterator[pa.RecordBatch]:
+    """A table of one file, in flat memory."""
+    if store.storage.exists(path := store.path(table)):
+        with store.open_file(path) as file:
+            for group in range(file.num_row_groups):
+                yield from file.iter_batches(rows, [group], columns)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from bookemo.discovery.arrays import Floats, Integers, numbers, strings, vector
 from bookemo.discovery.sparse import Sparse
-from bookemo.discovery.steps import Step, Steps
+from bookemo.discovery.steps import Step, Steps, batches
 from bookemo.lake.store import Store
 from bookemo.sources.genres import genre_key
 from bookemo.sources.titles import fold
@@ -23,7 +23,6 @@ from bookemo.tables.table import Table
 
 #: A book keeps its heaviest terms of each kind. More did not improve recommendations.
 TERMS_KEPT = 48
-_BATCH_ROWS = 4_000
 _WORD = re.compile(r"[^\W\d_]{3,40}")
 _CONTRACTION = re.compile(r"['’]\w{1,2}\b")
 
@@ -73,13 +72,6 @@ class Terms:
         """Whether each book has each term of one kind."""
         matrix = self.matrix.where((self.kinds == kind)[self.matrix.columns])
         return matrix.with_values(np.ones_like(matrix.values))
-
-
-def book_batches(store: Store, columns: list[str]) -> Iterator[pa.RecordBatch]:
-    """Descriptions are most of `books`, so they are never all in memory."""
-    if store.storage.exists(path := store.path(BOOKS)):
-        with store.open_file(path) as file:
-            yield from file.iter_batches(_BATCH_ROWS, columns=columns)
 
 
 @cache
@@ -144,12 +136,12 @@ def _lengths(matrix: Sparse) -> Floats:
 def _make(store: Store) -> tuple[pa.Table, pa.Table]:
     genres = _Counter(lambda genre: [key] if (key := genre_key(genre)) else [])
     counters = [genres, _Counter(_words), _Counter(_words), _Counter(author_terms)]
-    for batch in book_batches(store, ["genres", "description", "title", "authors"]):
+    for batch in batches(store, BOOKS, ["genres", "description", "title", "authors"]):
         for counter, column in zip(counters, batch.columns, strict=True):
             is_text = pa.types.is_string(column.type)
             counter.add(pc.utf8_split_whitespace(column) if is_text else column)
     sizes = [len(counter.ids) for counter in counters]
-    firsts, batches = np.cumsum([0, *sizes]), []
+    firsts, made = np.cumsum([0, *sizes]), []
     weighted = (counter.weighted(keeps_lone_terms=counter is genres) for counter in counters)
     for parts in zip(*weighted, strict=True):
         rows = np.concatenate([part.rows for part in parts])
@@ -157,10 +149,10 @@ def _make(store: Store) -> tuple[pa.Table, pa.Table]:
         terms = np.concatenate([part.columns + firsts[kind] for kind, part in enumerate(parts)])
         weights = np.concatenate([part.values for part in parts])
         matrix = Sparse.of_entries(rows, terms[order], weights[order], (len(parts[0]), 0))
-        batches.append(pa.record_batch(matrix.as_lists(), schema=_BOOK_TERMS.schema))
+        made.append(pa.record_batch(matrix.as_lists(), schema=_BOOK_TERMS.schema))
     names = strings(name for counter in counters for name in counter.ids)
     kinds = numbers(np.repeat(list(Kind), sizes), np.int8)
-    return pa.Table.from_batches(batches, _BOOK_TERMS.schema), pa.table(
+    return pa.Table.from_batches(made, _BOOK_TERMS.schema), pa.table(
         [kinds, names], schema=_TERMS.schema
     )
 

@@ -5,8 +5,7 @@ from contextlib import suppress
 import pyarrow as pa
 
 from bookemo.discovery.arrays import Floats, floats
-from bookemo.discovery.steps import Step, Steps
-from bookemo.discovery.terms import book_batches
+from bookemo.discovery.steps import Step, Steps, batches
 from bookemo.errors import LakeError
 from bookemo.lake.store import Store
 from bookemo.sources.ids import make_hash
@@ -22,7 +21,7 @@ def _make(store: Store) -> tuple[pa.Table]:
     with suppress(LakeError):
         known |= dict(zip(*store.read(_TABLE).to_pydict().values(), strict=True))
     hashes: list[int | None] = []
-    for batch in book_batches(store, ["description"]):
+    for batch in batches(store, BOOKS, ["description"]):
         texts = batch["description"].to_pylist()
         keys = [make_hash(text) if text else None for text in texts]
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
