@@ -33,10 +33,10 @@ def choose_runner(settings: Settings, new_texts: int) -> TaskRunner[Any]:
 def _start_worker() -> None:
     import_nltk_lightly()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """A worker that outlived a killed flow would write to a lake whose lock has passed on."""
     if parent := parent_process():
         parent.join()

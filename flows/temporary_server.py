@@ -49,7 +49,7 @@ def prefect_api() -> Iterator[None]:
                 try:
                     yield
                 finally:
-                    _send_what_is_queued()
+                    send_what_is_queued()
         finally:
             try:
                 server.communicate(timeout=_STOP_SECONDS)  # closes its input, which ends it
@@ -57,7 +57,7 @@ def prefect_api() -> Iterator[None]:
                 server.kill()
 
 
-def _send_what_is_queued() -> None:
+def send_what_is_queued() -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 

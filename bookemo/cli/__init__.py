@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bookemo import __version__
-from bookemo.cli import discovery, pipeline, research, scoring, status
+from bookemo.cli import discovery, pipeline, research, scoring, serving, status
 from bookemo.cli.output import print_error
 from bookemo.errors import BookemoError
 
@@ -16,6 +16,7 @@ for _name, _command in {
     "demo": pipeline.demo,
     "import": pipeline.import_files,
     "refresh": pipeline.refresh,
+    "serve": serving.serve,
     "undo": pipeline.undo,
     "forget": pipeline.forget,
     "status": status.status,
