@@ -8,12 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import Flags, Floats, Integers, numbers, vector
+from bookemo.discovery.arrays import Flags, Floats, Integers, vector
+from bookemo.tables.columns import Column
 
 #: A row with more than this part of the columns is quicker to multiply densely than pair by pair.
 _DENSE_FROM = 1 / 24
 #: Cells or pairs held at once.
 _CHUNK = 2_000_000
+
+#: A stored matrix. Parquet reads a row of bytes several times faster than a list of numbers.
+SPARSE_COLUMNS = (
+    Column("columns_key", pa.binary(), "The row's columns, as 32-bit integers."),
+    Column("values_key", pa.binary(), "Their values, as 16-bit floats."),
+)
 
 
 @dataclass(frozen=True)
@@ -33,15 +40,30 @@ class Sparse:
         return cls(_starts(np.bincount(rows, minlength=shape[0])), columns, values, shape[1])
 
     @classmethod
-    def of_lists(cls, columns: pa.ChunkedArray, values: pa.ChunkedArray, width: int) -> "Sparse":
-        starts = _starts(vector(pc.list_value_length(columns)))
-        flat = [vector(pc.list_flatten(lists)) for lists in (columns, values)]
-        return cls(starts, flat[0], flat[1], width)
+    def of_table(cls, rows: pa.Table, width: int) -> "Sparse":
+        lengths = vector(pc.binary_length(rows["columns_key"])) // 4
+        columns, values = (_bytes(rows[column.name]) for column in SPARSE_COLUMNS)
+        return cls(
+            _starts(lengths),
+            np.frombuffer(columns, np.int32),
+            np.frombuffer(values, np.float16).astype(np.float32),
+            width,
+        )
 
-    def as_lists(self) -> list[pa.Array]:
-        starts = numbers(self.starts, np.int32)
-        flat = numbers(self.columns, np.int32), numbers(self.values, np.float32)
-        return [pa.ListArray.from_arrays(starts, values) for values in flat]
+    def as_columns(self) -> list[pa.Array]:
+        """As `SPARSE_COLUMNS`. Values keep three digits."""
+        return [
+            pa.Array.from_buffers(
+                pa.binary(),
+                len(self),
+                [
+                    None,
+                    pa.py_buffer((self.starts * flat.itemsize).astype(np.int32)),
+                    pa.py_buffer(flat),
+                ],
+            )
+            for flat in (self.columns.astype(np.int32), self.values.astype(np.float16))
+        ]
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -71,10 +93,11 @@ class Sparse:
         return Sparse(self.starts, self.columns, values, self.width)
 
     def times(self, across: Floats) -> Floats:
-        """The product with a vector over the columns, most of which are zero."""
-        at = np.flatnonzero((across != 0).take(self.columns))
-        products = self.values[at] * across[self.columns[at]]
-        return np.bincount(self.rows[at], products, len(self)).astype(np.float64)
+        products = across.astype(np.float32).take(self.columns)
+        products *= self.values
+        sums, filled = np.zeros(len(self)), np.flatnonzero(np.diff(self.starts))
+        sums[filled] = np.add.reduceat(products, self.starts[filled])
+        return sums
 
     def summed(self, weights: Floats) -> Floats:
         """The weighted sum of the rows."""
@@ -118,3 +141,12 @@ class Sparse:
 
 def _starts(lengths: Integers) -> Integers:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def _bytes(column: pa.ChunkedArray) -> bytes:
+    """The values end to end. The chunks must not be slices."""
+    return b"".join(
+        chunk.buffers()[2][:size]
+        for chunk in column.chunks
+        if (size := pc.sum(pc.binary_length(chunk)).as_py())
+    )

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bookemo.discovery.arrays import floats, positions, vector
-from bookemo.discovery.sparse import Sparse
+from bookemo.discovery.sparse import SPARSE_COLUMNS, Sparse
 from bookemo.discovery.steps import Step, Steps
 from bookemo.lake.store import Store
 from bookemo.tables.catalog import BOOKS, RATINGS, REVIEWS
@@ -17,11 +17,7 @@ from bookemo.tables.table import Table
 _TABLE = Table(
     "_steps/reader_books",
     "reader",
-    (
-        Column("reader_key", TEXT, "The `reader_id`."),
-        Column("books", pa.list_(pa.int32()), "Rows of `books`."),
-        Column("stars", pa.list_(pa.float32()), "The mean for each book; 0 if unrated."),
-    ),
+    (Column("reader_key", TEXT, "The `reader_id`."), *SPARSE_COLUMNS),
 )
 
 
@@ -43,16 +39,16 @@ def _make(store: Store) -> tuple[pa.Table]:
     means = np.bincount(which, stars) / np.bincount(which, stars > 0).clip(1)
     shape = len(readers.dictionary), 0
     matrix = Sparse.of_entries(pairs >> 32, pairs & 0xFFFFFFFF, means, shape)
-    return (pa.table([readers.dictionary, *matrix.as_lists()], schema=_TABLE.schema),)
+    return (pa.table([readers.dictionary, *matrix.as_columns()], schema=_TABLE.schema),)
 
 
 STARS_STEP = Step((_TABLE,), (BOOKS, REVIEWS, RATINGS), _make)
 
 
 def load_stars(steps: Steps, book_count: int) -> Sparse:
-    """Readers by books."""
-    (rows,) = steps.load(STARS_STEP, columns=["books", "stars"])
-    return Sparse.of_lists(rows["books"], rows["stars"], book_count)
+    """Readers by books: their mean stars for the book, or 0 if they gave none."""
+    (rows,) = steps.load(STARS_STEP, columns=[column.name for column in SPARSE_COLUMNS])
+    return Sparse.of_table(rows, book_count)
 
 
 def load_reader_ids(steps: Steps) -> pa.ChunkedArray:

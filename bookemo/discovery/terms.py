@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bookemo.discovery.arrays import Floats, Integers, numbers, strings, vector
-from bookemo.discovery.sparse import Sparse
+from bookemo.discovery.sparse import SPARSE_COLUMNS, Sparse
 from bookemo.discovery.steps import Step, Steps, batches
 from bookemo.lake.store import Store
 from bookemo.sources.genres import genre_key
@@ -34,14 +34,7 @@ class Kind(IntEnum):
     AUTHOR = 3
 
 
-_BOOK_TERMS = Table(
-    "_steps/book_terms",
-    "row of `books`",
-    (
-        Column("terms", pa.list_(pa.int32()), "Rows of `terms`."),
-        Column("weights", pa.list_(pa.float32()), "Of length 1 for each kind."),
-    ),
-)
+_BOOK_TERMS = Table("_steps/book_terms", "row of `books`", SPARSE_COLUMNS)
 _TERMS = Table(
     "_steps/terms",
     "genre, word or author",
@@ -51,7 +44,7 @@ _TERMS = Table(
 
 @dataclass(frozen=True)
 class Terms:
-    #: Books by terms.
+    #: Books by terms. A book's terms of one kind have a length of 1, or less if some were dropped.
     matrix: Sparse
     kinds: Integers
     names: pa.ChunkedArray
@@ -149,7 +142,7 @@ def _make(store: Store) -> tuple[pa.Table, pa.Table]:
         terms = np.concatenate([part.columns + firsts[kind] for kind, part in enumerate(parts)])
         weights = np.concatenate([part.values for part in parts])
         matrix = Sparse.of_entries(rows, terms[order], weights[order], (len(parts[0]), 0))
-        made.append(pa.record_batch(matrix.as_lists(), schema=_BOOK_TERMS.schema))
+        made.append(pa.record_batch(matrix.as_columns(), schema=_BOOK_TERMS.schema))
     names = strings(name for counter in counters for name in counter.ids)
     kinds = numbers(np.repeat(list(Kind), sizes), np.int8)
     return pa.Table.from_batches(made, _BOOK_TERMS.schema), pa.table(
@@ -162,5 +155,5 @@ TERMS_STEP = Step((_BOOK_TERMS, _TERMS), (BOOKS,), _make)
 
 def load_terms(steps: Steps) -> Terms:
     books, terms = steps.load(TERMS_STEP)
-    matrix = Sparse.of_lists(books["terms"], books["weights"], len(terms))
+    matrix = Sparse.of_table(books, len(terms))
     return Terms(matrix, vector(terms["kind"]), terms["term_key"])

@@ -1,8 +1,9 @@
 import numpy as np
+import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bookemo.discovery.sparse import Sparse
+from bookemo.discovery.sparse import SPARSE_COLUMNS, Sparse
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -14,6 +15,8 @@ def test_products_equal_the_dense_ones(height, width, filled):
     across, down = random.random(width).round(), random.random(height)
     assert np.allclose(matrix.times(across), dense @ across)
     assert np.allclose(matrix.summed(down), down @ dense)
+    stored = pa.table(matrix.as_columns(), [column.name for column in SPARSE_COLUMNS])
+    assert np.allclose(Sparse.of_table(stored, width).summed(down), down @ dense, rtol=1e-3)
     assert np.allclose(matrix.gram(), dense.T @ dense)
     assert np.allclose(matrix.by_column().gram(), dense @ dense.T)
     assert np.allclose(matrix.heaviest(2).times(np.ones(width)), np.sort(dense)[:, -2:].sum(axis=1))
