@@ -1,0 +1,1 @@
+"""From reviews' scores to books' profiles: votes, shares, lift, moods and clusters."""
