@@ -100,17 +100,14 @@ class Store:
         )
 
     @contextmanager
-    def open_file(self, path: str) -> Iterator[pq.ParquetFile]:
+    def open_file(self, path: str, *, footer_only: bool = False) -> Iterator[pq.ParquetFile]:
         """A Parquet file, for reading row groups. Raises FileNotFoundError if there is none."""
-        with (
-            self._naming_damage(path),
-            self.storage.filesystem.open_input_file(self.storage.full_path(path)) as file,
-        ):
+        with self._naming_damage(path), self.storage.open(path, footer_only=footer_only) as file:
             yield pq.ParquetFile(file, page_checksum_verification=True)
 
     def footer(self, table: Table, shard: Shard | None = None) -> Footer | None:
         try:
-            with self.open_file(self.path(table, shard)) as file:
+            with self.open_file(self.path(table, shard), footer_only=True) as file:
                 written = (file.metadata.metadata or {}).get(b"bookemo")
                 return Footer(*json.loads(written)) if written else None
         except FileNotFoundError:
@@ -119,7 +116,8 @@ class Store:
     def count(self, table: Table) -> int:
         rows = 0
         for shard in self._files(table):
-            with suppress(FileNotFoundError), self.open_file(self.path(table, shard)) as file:
+            path = self.path(table, shard)
+            with suppress(FileNotFoundError), self.open_file(path, footer_only=True) as file:
                 rows += file.metadata.num_rows
         return rows
 
@@ -211,7 +209,8 @@ class Store:
         try:
             yield
         except (OSError, ValueError) as error:
-            if isinstance(error, FileNotFoundError | PermissionError):
+            # Arrow's complaints about content have no errno; the operating system's troubles do.
+            if isinstance(error, FileNotFoundError) or getattr(error, "errno", None):
                 raise
             raise LakeError(
                 f"{self.storage.full_path(path)} is damaged ({str(error).splitlines()[0]}). "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
-from bookemo.errors import LakeError
+from bookemo.errors import LakeError, TransientError
 from bookemo.lake.integrity import drop_damaged, note_files
 from bookemo.lake.store import FORMAT_VERSION, PLACEHOLDER, Store
 from bookemo.tables.catalog import PUBLIC_TABLES
@@ -21,7 +21,7 @@ def writing(store: Store, writer: str, *, deep: bool = False) -> Iterator[None]:
     """Hold the lock over a lake whose format, key and raw files are sound."""
     if (marker := store.marker()) and marker.get("is_frozen"):
         raise LakeError(f"{store.location} is a frozen snapshot. Write to another --lake.")
-    if _WRITING.get() == store.location:
+    if _WRITING.get() == store.storage.root:
         yield
         return
     with store.storage.lock(writer):
@@ -33,12 +33,12 @@ def writing(store: Store, writer: str, *, deep: bool = False) -> Iterator[None]:
             if not store.storage.stamps(table.folder):
                 shard = PLACEHOLDER if table.is_sharded else None
                 store.write(table, table.schema.empty_table(), shard)
-        token = _WRITING.set(store.location)
+        token = _WRITING.set(store.storage.root)
         try:
             yield
         finally:
             _WRITING.reset(token)
-            with suppress(OSError):  # a full disk must not hide the first error
+            with suppress(OSError, TransientError):  # a full disk must not hide the first error
                 note_files(store)
 
 
