@@ -5,12 +5,13 @@ from collections import deque
 from prefect.futures import PrefectFuture
 
 from bookemo.errors import CheckError
-from bookemo.flows.runners import choose_runner
+from bookemo.flows.runners import choose_runner, on_terms
 from bookemo.lake.runs import Run
 from bookemo.lake.store import Shard, Store
 from bookemo.quality.checker import Checker
 from bookemo.scoring.shards import StaleShard, StepResult, stale_shards
 from bookemo.scoring.steps import STEPS
+from bookemo.scoring.terms import Terms
 from bookemo.settings import Settings
 from bookemo.tasks.progress import progress
 from bookemo.tasks.publishing import (
@@ -42,7 +43,9 @@ def _score(run: Run, checker: Checker, settings: Settings, stale: list[StaleShar
     ahead = _SHARDS_AHEAD * (_CLUSTER_WORKERS if settings.dask_address else settings.worker_count)
     waiting = deque(stale)
     submitted: deque[tuple[Shard, Futures]] = deque()
-    runner = choose_runner(settings, sum(shard.new_texts for shard in stale))
+    terms = Terms.of_run(run.lake)
+    tasks = {name: on_terms(task, terms) for name, task in STEP_TASKS.items()}
+    runner = choose_runner(settings, terms, sum(shard.new_texts for shard in stale))
     with runner, progress("Scoring shards") as update:
         for done in range(len(stale)):
             while waiting and len(submitted) < ahead:
@@ -52,7 +55,7 @@ def _score(run: Run, checker: Checker, settings: Settings, stale: list[StaleShar
                     after = STEPS[name].after
                     earlier = [futures[after.name]] if after and after.name in futures else []
                     parameters = {"lake": run.lake, "shard": shard}
-                    futures[name] = runner.submit(STEP_TASKS[name], parameters, earlier)
+                    futures[name] = runner.submit(tasks[name], parameters, earlier)
                 submitted.append((shard, futures))
             _publish(run, checker, *submitted.popleft())
             update(done + 1, len(stale))
