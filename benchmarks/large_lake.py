@@ -190,8 +190,8 @@ def neighbours_found(library: Library) -> tuple[float, float]:
         stored = table.filter(pc.equal(table["book_id"], library.book_ids[book]))
         best = library.best(likeness, everything != book, len(stored))
         found.append(np.isin(best, library.rows(stored["similar_book_id"].to_pylist())).mean())
-        scores.append(pc.sum(stored["score"]).as_py() / likeness[best].sum())
-    return float(np.mean(found)), float(np.mean(scores))
+        scores.append((pc.sum(stored["score"]).as_py(), likeness[best].sum()))
+    return float(np.mean(found)), float(np.divide(*np.sum(scores, axis=0)))
 
 
 def time_commands(store: Store) -> None:

@@ -32,7 +32,7 @@ from bookemo.sources.shards import write_shard
 from bookemo.tables.catalog import BOOK_KEYS, BOOKS, RATINGS, REVIEW_SCORES, REVIEWS
 
 TOP, LEAST_RATINGS, LIKED, FOLDS = 10, 5, 4, 10
-#: The best of 30, 100 and 300 on the validation split.
+#: From 30 to 300, EASE's hits differ by under 0.01.
 EASE_PENALTY = 100
 COLD_FOLDS = {"validation": range(4), "test": range(4, FOLDS)}
 
@@ -105,16 +105,22 @@ def pairwise(library: Library, by: str) -> Floats:
     return matrix
 
 
+def ease(library: Library) -> Floats:
+    """As published: on who has rated what, whatever the stars."""
+    gram = library.stars.with_values(np.ones_like(library.stars.values)).gram()
+    inverse = np.linalg.inv(gram + EASE_PENALTY * np.eye(len(gram)))
+    return -inverse / inverse.diagonal()
+
+
 def baselines(library: Library, *, is_warm: bool) -> dict[str, Floats]:
     """What each book that a reader has adds to each other's score."""
     matrices = {"genres": pairwise(library, "genres")}
     if is_warm:
-        gram = library.stars.with_values(np.ones_like(library.stars.values)).gram()
-        inverse = np.linalg.inv(gram + EASE_PENALTY * np.eye(len(gram)))
+        readers = np.bincount(library.stars.columns, minlength=len(library))
         matrices |= {
-            "popularity": np.tile(gram.diagonal(), (len(gram), 1)),
+            "popularity": np.tile(readers.astype(float), (len(library), 1)),
             "the paper's cosine": pairwise(library, "lexicon"),
-            "EASE": -inverse / inverse.diagonal(),
+            "EASE": ease(library),
         }
     return matrices
 
@@ -156,8 +162,15 @@ def main() -> None:
         found = hits(library, list(trials.tastes(library, held)), baselines(library, is_warm=True))
     report("A liked book, among all that the reader lacks", found, "EASE")
 
+    folds = COLD_FOLDS[arguments.split]
+    is_unrated = trials.cold(folds[0])[1]
+    with trials.without(is_gone | is_unrated) as library:
+        tastes = list(trials.tastes(library, held[~is_unrated[held]]))
+        found = hits(library, tastes, {"EASE": ease(library)})
+    report("The same, while unrated books compete for the ten places", found, "EASE")
+
     pooled: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for fold in COLD_FOLDS[arguments.split]:
+    for fold in folds:
         held, is_gone = trials.cold(fold)
         with trials.without(is_gone) as library:
             tastes, genres = list(trials.tastes(library, held)), baselines(library, is_warm=False)

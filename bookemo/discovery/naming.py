@@ -28,7 +28,7 @@ _SLIP_MARGIN = 5
 _NEAR_MISS = 55
 _LISTED = 10
 _BEFORE_AUTHOR = re.compile(r",? by |[,;] ?| [-–—/|] ", re.IGNORECASE)
-_SUBTITLE = re.compile(r":|;| [-–—] | \(|, or,? ")
+_SUBTITLE = re.compile(r":|;| [-–—] | \(|, [Oo]r,? ")
 _SLUG = re.compile(r"(\d+)[-.][^\W\d][\w-]*")
 
 
@@ -65,11 +65,14 @@ class Names:
     def _keys(self) -> pa.Table:
         return self._store.read(BOOK_KEYS, ["key", "book_id"])
 
-    def find(self, name: str) -> str:
+    def find(self, name: str, *, is_exact: bool = False) -> str:
+        """`is_exact` takes no part of a title and no misspelling, for what cannot be undone."""
         name = " ".join(name.split())
         if not name or len(name) > NAME_LIMIT:
             raise InputError(f"Name a book by title, ISBN or id, in 1 to {NAME_LIMIT} characters.")
-        books = self._exact([name])[0] or self._partly(name) or self._misspelt(name)
+        books = self._exact([name])[0]
+        if not books and not is_exact:
+            books = self._partly(name) or self._misspelt(name)
         if len(books) == 1:
             return books[0].book_id
         if books:

@@ -20,23 +20,23 @@ from bookemo.discovery.taste import Taste
 #: By whole stars, from unrated to five. Even a book rated low shows what its reader picks up.
 READ_WEIGHTS = np.array([0.8, 0.3, 0.4, 0.7, 1, 1], np.float32)
 #: The same for the one who asks, whose low ratings must push their like away.
-ASKED_WEIGHTS = np.array([0.5, -0.25, 0, 0.7, 1, 1])
+ASKED_WEIGHTS = np.array([0.5, -0.25, 0, 0.85, 1, 1])
 #: A dislike says more about what a book is like than about who else reads it.
 DISLIKE_IN_CONTENT = 3
 #: The most books that EASE is solved over, of the reader's own and in all: about 40 ms.
 OWN_BOOKS, SOLVED_BOOKS = 200, 600
 #: EASE's penalty, to which each book adds its own count of readers.
-PENALTY = 60
-#: A best-seller says less of its reader than a rare book does, by this power of its readers.
-RARITY, USUAL_READERS = 0.4, 100
+PENALTY = 120
+#: Someone who reads everything says little about any two books, by this power of their number.
+DAMPING, USUAL_BOOKS = 0.25, 8
 #: How much the nearest readers' votes add, as a part of EASE's best score.
 NEIGHBOUR_WEIGHT = 0.3
 #: The weight of content for books that many have rated, and what it gains where nobody has.
-CONTENT_WEIGHT, COLD_WEIGHT = 0.03, 0.3
+CONTENT_WEIGHT, COLD_WEIGHT = 0.05, 0.7
 #: A book with this many readers is halfway between the two.
-HALF_WARM_READERS = 3
+HALF_WARM_READERS = 1
 #: Content is fitted, by ridge regression, to the reader's stars plus this many times EASE's scores.
-EASE_IN_CONTENT, CONTENT_PENALTY = 3, 0.3
+EASE_IN_CONTENT, CONTENT_PENALTY = 3, 1
 #: Next reads follow genres and authors more than they follow feelings.
 CONTENT = BLEND._replace(feelings=0.05)
 #: Enough to order books that nothing else tells apart.
@@ -104,9 +104,7 @@ class Recommender:
         books = np.array(sorted(taste.stars), np.int64)
         weights = ASKED_WEIGHTS[_whole(np.array([taste.stars[book] for book in books.tolist()]))]
         telling = np.lexsort([-self._readers[books], -np.abs(weights)])[:OWN_BOOKS]
-        books, weights = books[telling], weights[telling]
-        readers = self._readers[books].clip(USUAL_READERS / 10)
-        return books, weights * (readers / USUAL_READERS) ** -RARITY
+        return books[telling], weights[telling]
 
     def _neighbours_votes(self, taste: Taste, own: Integers, weights: Floats) -> Floats:
         """What other readers have, each counting by the cube of what they share with this one."""
@@ -132,8 +130,7 @@ class Recommender:
         places = np.full(len(self._library), -1)
         places[books] = np.arange(len(books))
         read = self._read.where((places >= 0).take(self._read.columns))
-        # Someone who reads everything says little about any two books; 8 is a usual number.
-        damping = (8 / self._lengths[read.rows]).astype(np.float32) ** 0.25
+        damping = (USUAL_BOOKS / self._lengths[read.rows]).astype(np.float32) ** DAMPING
         gram = Sparse(read.starts, places[read.columns], read.values * damping, len(books)).gram()
         np.fill_diagonal(gram, 2 * gram.diagonal() + PENALTY)
         inverse = np.linalg.inv(gram)

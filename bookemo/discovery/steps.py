@@ -11,7 +11,7 @@ from bookemo.lake.store import Store, fingerprint
 from bookemo.tables.table import Table
 
 #: Raised when an index, or `similar_books`, would come out differently.
-VERSION = 2
+VERSION = 3
 
 
 class Step(NamedTuple):

@@ -23,6 +23,9 @@ from bookemo.tables.table import Table
 
 #: A book keeps its heaviest terms of each kind. More did not improve recommendations.
 TERMS_KEPT = 48
+#: Each book is taken to have one more term, as rare as one book in seven, that matches nothing.
+#: Otherwise two books known only as "fiction" would be a perfect match in genre.
+_UNKNOWN_WEIGHT = 2
 _WORD = re.compile(r"[^\W\d_]{3,40}")
 _CONTRACTION = re.compile(r"['’]\w{1,2}\b")
 
@@ -44,7 +47,7 @@ _TERMS = Table(
 
 @dataclass(frozen=True)
 class Terms:
-    #: Books by terms. A book's terms of one kind have a length of 1, or less if some were dropped.
+    #: Books by terms. A book's terms of one kind have a length of at most 1.
     matrix: Sparse
     kinds: Integers
     names: pa.ChunkedArray
@@ -123,7 +126,8 @@ class _Counter:
 
 
 def _lengths(matrix: Sparse) -> Floats:
-    return np.sqrt(np.bincount(matrix.rows, matrix.values**2, len(matrix))).astype(np.float32)
+    squares = np.bincount(matrix.rows, matrix.values**2, len(matrix))
+    return np.sqrt(squares + _UNKNOWN_WEIGHT**2).astype(np.float32)
 
 
 def _make(store: Store) -> tuple[pa.Table, pa.Table]:
