@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from bookemo.lake.store import Store, fingerprint
+import pyarrow as pa
+
+from bookemo.lake.store import PLACEHOLDER, Store, fingerprint
 from bookemo.profiles.history import Move, append_history
 from bookemo.profiles.lake_tally import BOOK_TALLIES, TALLY_VERSION, update_tally
 from bookemo.profiles.rows import profile_rows, reaction_rows
+from bookemo.profiles.selection import EVERYTHING, Selection
 from bookemo.profiles.shares import estimate_shares, reference_shares
 from bookemo.profiles.words import MOODS
 from bookemo.tables.catalog import (
@@ -42,7 +45,8 @@ def publish_profiles(store: Store, run_id: str, started_at: datetime) -> Aggrega
     inputs = _inputs(store)
     stale = {table for table in inputs if not store.is_current(table, inputs[table])}
     if READERS in stale:
-        _publish_readers(store, inputs[READERS])
+        with store.storage.scratch() as scratch:
+            store.write(READERS, count_readers(store, scratch=scratch), inputs=inputs[READERS])
     if not stale - {READERS}:
         footer = store.footer(BOOK_PROFILES)
         return Aggregated(footer.rows if footer else 0)
@@ -69,14 +73,15 @@ def _inputs(store: Store) -> dict[Table, str]:
     }
 
 
-def _publish_readers(store: Store, inputs: str) -> None:
+def count_readers(store: Store, selection: Selection = EVERYTHING, scratch: str = "") -> pa.Table:
+    """The rows of `readers`. With a `scratch` folder, memory stays flat."""
     from bookemo.lake.sql import query
 
-    with store.storage.scratch() as scratch:
-        readers = query(
-            """SELECT reader_id, count(*) AS review_count FROM reviews
-               WHERE reader_id IS NOT NULL GROUP BY reader_id ORDER BY reader_id""",
-            scratch,
-            reviews=store.scan(REVIEWS, ["reader_id"]),
-        )
-    store.write(READERS, readers, inputs=inputs)
+    columns = ["reader_id", *(() if selection == EVERYTHING else selection.COLUMNS)]
+    shards = selection.shards(store) or [PLACEHOLDER]
+    return query(
+        """SELECT reader_id, count(*) AS review_count FROM reviews
+           WHERE reader_id IS NOT NULL GROUP BY reader_id ORDER BY reader_id""",
+        scratch,
+        reviews=(selection.keeps(store.read_file(REVIEWS, shard, columns)) for shard in shards),
+    )

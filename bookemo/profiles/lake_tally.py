@@ -88,10 +88,18 @@ def _shard_hash(store: Store, shard: Shard) -> int:
     return int(fingerprint(shard, contents)[:_HASH_DIGITS], 16)
 
 
+def book_batches(store: Store, selection: Selection) -> Iterator[pa.Array]:
+    """The ids of the books with chosen reviews, as many at a time as fit in memory."""
+    return (batch["book_id"].chunk(0) for batch in _batches(_books(store, selection)))
+
+
+def _batches(books: pa.Table) -> Iterator[pa.Table]:
+    numbers = np.cumsum(books["reviews"].to_numpy()) // BATCH_REVIEWS
+    return (books.filter(numbers == number).combine_chunks() for number in np.unique(numbers))
+
+
 def _count(store: Store, books: pa.Table, selection: Selection) -> Iterator[pa.Table]:
-    batches = np.cumsum(books["reviews"].to_numpy()) // BATCH_REVIEWS
-    for number in np.unique(batches):
-        batch = books.filter(batches == number).combine_chunks()
+    for batch in _batches(books):
         tally = tally_books(store, batch["book_id"].chunk(0), selection)
         sums = _pack(tally.sums, np.ones(len(batch), np.int64))
         columns = [tally.book_ids, batch["shards_hash"], sums, _pack(tally.strata, tally.sizes)]

@@ -27,15 +27,15 @@ def mood_profile(shares: Shares, books: np.ndarray, usual: Reals) -> Reals:
     return effect(shares.share[cells], usual[cells]) * _WEIGHTS
 
 
-def choose_moods(shares: Shares, books: np.ndarray) -> list[str]:
-    """The moods of the books at these positions."""
+def choose_moods(shares: Shares, books: np.ndarray, *, is_lake: bool) -> list[str]:
+    """The moods of the books at these positions. In a whole lake, crowded moods are thinned."""
     # Against the lake alone, no book in a lake of comedies would be funny.
     strength = mood_profile(shares, books, (shares.expected + shares.reference) / 2)
     hits = shares.hits[np.ix_(books, _COLUMNS)]
     least = np.array([mood.least_share for mood in MOODS]) * shares.votes[books]
     strength[hits < np.maximum(MOOD_READERS, least)] = -np.inf
     chosen = np.where(np.isfinite(strength).any(axis=1), strength.argmax(axis=1), len(MOODS))
-    if len(books) >= _CROWD_BOOKS:
+    if is_lake and len(books) >= _CROWD_BOOKS:
         _thin_crowds(chosen, strength)
     names = [*(mood.name for mood in MOODS), NO_MOOD]
     return [names[mood] for mood in chosen]

@@ -18,8 +18,8 @@ from bookemo.tables.reactions import EKMAN_COLUMNS, LEXICON_COLUMNS, REACTIONS
 SHARE_DECIMALS, LIFT_DECIMALS = 4, 3
 
 
-def profile_rows(store: Store, tally: Tally, shares: Shares) -> pa.Table:
-    """A row for each book of the tally, in its order."""
+def profile_rows(store: Store, tally: Tally, shares: Shares, *, is_lake: bool = True) -> pa.Table:
+    """A row for each book of the tally, in its order. Only a whole lake has clusters."""
     books = store.read_file(BOOKS, columns=["book_id", "title"])
     judged = np.flatnonzero(tally.sum("scored_count") >= MOOD_REVIEWS)
 
@@ -32,8 +32,8 @@ def profile_rows(store: Store, tally: Tally, shares: Shares) -> pa.Table:
         "book_id": tally.book_ids,
         "title": books["title"].take(pc.index_in(tally.book_ids, books["book_id"])),
         "out_of": tally.votes,
-        "mood": of_judged(choose_moods(shares, judged)),
-        "cluster": of_judged(name_clusters(shares, judged)),
+        "mood": of_judged(choose_moods(shares, judged, is_lake=is_lake)),
+        "cluster": of_judged(name_clusters(shares, judged) if is_lake else [None] * len(judged)),
         **{name: tally.sum(name) for name in ("review_count", "scored_count", *LEXICON_COLUMNS)},
         **{name: _ratio(tally.sum(name), tally.votes) for name in EKMAN_COLUMNS},
         **{

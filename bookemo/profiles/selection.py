@@ -57,7 +57,6 @@ EVERYTHING = Selection()
 
 def select(
     store: Store,
-    *,
     since: str | date | None = None,
     until: str | date | None = None,
     source: str | Sequence[str] | None = None,

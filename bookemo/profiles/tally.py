@@ -137,7 +137,9 @@ def _ballots(rows: pa.Table, source: str) -> pa.Table:
 
 
 def _count_votes(book_ids: pa.Array, sums: Integers, ballots: pa.Table) -> Tally:
-    books, flags, strata = (ballots[name].to_numpy().copy() for name in ("book", "flags", "stratum"))
+    books, flags, strata = (
+        ballots[name].to_numpy().copy() for name in ("book", "flags", "stratum")
+    )
     first = vote_of(books, ballots["reader_id"], ballots["copy_key"])
     is_first = first == np.arange(len(first))
     # A vote expresses what any of its reviews does, and has the longest one's length and source.
