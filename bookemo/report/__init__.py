@@ -1,0 +1,1 @@
+"""The static report, and the page that sets books side by side."""
