@@ -14,8 +14,8 @@ Row = dict[str, Any]
 _BAR_CELLS = 16
 #: The longest quotation and title that are drawn whole.
 _QUOTATION_LIMIT, _TITLE_LIMIT = 300, 200
-#: For each competitor, the largest differences that are drawn, real and not.
-_REAL_SHOWN, _NOISE_SHOWN = 10, 3
+#: Every real difference is drawn, and this many of the largest others.
+_NOISE_SHOWN = 3
 _VERDICTS = {
     "more": ("more", "green"),
     "fewer": ("fewer", "magenta"),
@@ -56,12 +56,14 @@ def draw_comparison(comparison: Row) -> None:
         real = [row for row in rows if row["verdict"] in ("more", "fewer")]
         rest = [row for row in rows if row not in real and row["difference"]]
         if rows:
-            out.print(_differences(book, other, real[:_REAL_SHOWN] + rest[:_NOISE_SHOWN]))
+            out.print(_differences(book, other, real + rest[:_NOISE_SHOWN]))
             noise = sum(row["is_noise"] for row in rows)
-            summary = f"Of {len(rows)} differences, {len(real)} are real and {noise} are noise"
+            summary = f"{_count(len(real), 'real difference')}; {noise} within noise"
             if by_length := len(rows) - len(real) - noise:
-                summary += f"; review length or source explains {by_length}"
+                summary += f"; {by_length} from review length or source"
             out.print(Text(f"  {summary}.", "dim"))
+    if comparison["differences"]:
+        out.print(Text("\nNoise: a gap that chance could give when 35 are compared.", "dim"))
 
 
 def _text(text: str, style: str = "", limit: int = _QUOTATION_LIMIT) -> Text:

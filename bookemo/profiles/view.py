@@ -14,8 +14,8 @@ from bookemo.profiles.voices import read_voices
 
 #: Among 35 reactions, two readers of twenty agree on something rare by chance.
 MARK_READERS = 3
-#: Half of what Cohen calls a small effect. With thousands of reviews, less is sure but dull.
-MARK_EFFECT = 0.1
+#: With thousands of reviews, a smaller lift is certain but dull.
+MARK_LIFT = 1.2
 #: The most marks shown, and the fewest reactions, made up with the commonest.
 MOST_MARKS, LEAST_SHOWN = 6, 3
 
@@ -27,7 +27,7 @@ def marks_of(reactions: Iterable[Reaction]) -> list[Reaction]:
         for row in reactions
         if row.reader_count >= MARK_READERS and row.share_low > row.expected_share
     }
-    marks = [row for row in strengths if strengths[row] >= MARK_EFFECT]
+    marks = [row for row in strengths if row.lift >= MARK_LIFT]
     return sorted(marks, key=lambda row: -strengths[row])[:MOST_MARKS]
 
 
