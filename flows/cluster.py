@@ -5,9 +5,8 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any
 
-import httpx
 from distributed import KilledWorker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 from prefect import get_client
 from prefect.context import SettingsContext, get_settings_context
 from prefect.events.worker import EventsWorker
@@ -108,15 +107,12 @@ async def _vet_worker(terms: Terms, prefect_settings: dict[str, Any]) -> Excepti
 
 
 def _require_api() -> None:
-    client = get_client(httpx_settings={"timeout": CONNECT_SECONDS}, sync_client=True)
-    try:
-        with client:
-            client.hello()
-    except httpx.HTTPError:
-        raise InputError(
-            f"Prefect's API at {client.api_url} cannot be reached. Workers on other machines need "
-            "PREFECT_API_URL set, where bookemo runs, to a server that they can reach too."
-        ) from None
+    with get_client(httpx_settings={"timeout": CONNECT_SECONDS}, sync_client=True) as client:
+        if client.api_healthcheck():
+            raise InputError(
+                f"Prefect's API at {client.api_url} cannot be reached. Workers on other machines "
+                "need PREFECT_API_URL set, where bookemo runs, to a server that they can reach too."
+            )
 
 
 async def _send_queued() -> None:

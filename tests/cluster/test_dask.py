@@ -19,7 +19,6 @@ from bookemo.settings import Settings
 from bookemo.tables.catalog import REVIEWS
 from bookemo.tasks.scoring import read_reactions
 from tests.cluster.servers import (
-    BUCKET,
     dask_scheduler,
     dask_worker,
     free_ports,
@@ -44,10 +43,10 @@ def cluster(endpoint, tmp_path_factory):
         yield SimpleNamespace(address=address, client=client, workers=workers)
 
 
-@pytest.fixture(scope="module")
-def twins(endpoint, tmp_path_factory):
+@pytest.fixture
+def twins(lake, tmp_path):
     """A local lake and one on S3 with the same reader key, so that their ids agree."""
-    local, remote = Store(tmp_path_factory.mktemp("lake")), Store(f"s3://{BUCKET}/on-dask")
+    local, remote = Store(tmp_path / "lake"), Store(lake)
     with writing(local, "a test"):
         for path in ("_state/reader.key", "_state/lake.json"):
             remote.storage.write(path, local.storage.read(path))

@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import sys
 
@@ -8,7 +9,9 @@ import polars as pl
 import pyarrow.dataset as ds
 import pytest
 from pyarrow.fs import S3FileSystem
+from typer.testing import CliRunner
 
+from bookemo.cli import app
 from bookemo.errors import InputError, LakeError, TransientError
 from bookemo.lake.integrity import drop_damaged, find_damage
 from bookemo.lake.storage import open_storage
@@ -100,6 +103,29 @@ def test_real_damage_is_found_and_rebuilt(built, kept):
         built.count(REVIEW_SCORES)
     assert [file.path for file in find_damage(built)] == [path]
     assert build_lake(built.location).storage.read(path) == whole
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["show", "Dracula"],
+        ["compare", "Dracula", "The Turn of the Screw"],
+        ["similar", "Dracula"],
+        ["find", "--more", "amusement"],
+        ["recommend", "--like", "Dracula"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_reading_command_answers_as_from_a_folder(built, tmp_path, command):
+    folder = open_storage(str(tmp_path))
+    for path in built.storage.stamps():
+        folder.write(path, built.storage.read(path))
+    from_s3, from_folder = (
+        CliRunner().invoke(app, [*command, "--json", "--lake", lake], catch_exceptions=False)
+        for lake in (built.location, folder.root)
+    )
+    assert json.loads(from_s3.stdout)
+    assert from_s3.stdout == from_folder.stdout
 
 
 def test_plain_readers_read_the_tables(built, endpoint):
