@@ -14,7 +14,7 @@ from bookemo.tables.reactions import REACTIONS
 
 _NAMING = ("book_id", "title", "authors", "isbn13", "genres")
 _PROFILE = ("review_count", "out_of", "mood", "cluster", "mean_stars")
-_ESTIMATES = ("reader_count", "share", "share_low", "share_high", "expected_share")
+_ESTIMATES = ("reader_count", "share", "share_low", "share_high", "expected_share", "lift")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Books:
     low: Reals
     high: Reals
     expected: Reals
+    lift: Reals
 
     @property
     def votes(self) -> Reals:

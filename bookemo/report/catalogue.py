@@ -16,7 +16,7 @@ from bookemo.lake.store import Store, fingerprint
 from bookemo.profiles.comparison import FALSE_DISCOVERIES
 from bookemo.profiles.moods import MOOD_REVIEWS
 from bookemo.profiles.shares import PRIOR_VOTES, Z_95, effect
-from bookemo.profiles.view import MARK_EFFECT, MARK_READERS, MOST_MARKS
+from bookemo.profiles.view import MARK_LIFT, MARK_READERS, MOST_MARKS
 from bookemo.profiles.words import MOODS, WORDS
 from bookemo.report.book_map import place_books
 from bookemo.report.books import Books, read_books
@@ -135,7 +135,9 @@ def _summary(store: Store, books: Books, columns: dict[str, list[Any]], figures:
             -NormalDist().inv_cdf(FALSE_DISCOVERIES * rank / len(rates) / 2)
             for rank in range(1, len(rates) + 1)
         ],
-        "packing": {"shareSteps": _SHARE_STEPS, "liftSteps": _LIFT_STEPS, "chunkBooks": CHUNK_BOOKS},
+        "packing": {
+            "shareSteps": _SHARE_STEPS, "liftSteps": _LIFT_STEPS, "chunkBooks": CHUNK_BOOKS,
+        },
     }  # fmt: skip
 
 
@@ -165,9 +167,7 @@ def _catalogue(books: Books, columns: dict[str, list[Any]], summary: Entry) -> E
         {group["name"]: at for at, group in enumerate(summary[kind])}
         for kind in ("moods", "clusters", "genres")
     )
-    lifts = np.divide(
-        books.share, books.expected, out=np.ones_like(books.share), where=books.share > 0
-    )
+    lifts = np.where(books.votes[:, None] > 0, books.lift.clip(1 / 32, 32), 1)
     places, axes = place_books(books)
     return columns | {
         "genres": [[genres[name] for name in names] for names in columns["genres"]],
@@ -175,7 +175,7 @@ def _catalogue(books: Books, columns: dict[str, list[Any]], summary: Entry) -> E
         "cluster": [clusters.get(name, -1) for name in columns["cluster"]],
         "bucket": [bucket_of(book_id, len(books.rows)) for book_id in columns["id"]],
         "marks": _marks(books),
-        "lifts": packed(np.rint(np.log2(lifts) * _LIFT_STEPS).clip(-127, 127), "i1"),
+        "lifts": packed(np.rint(np.log2(lifts) * _LIFT_STEPS), "i1"),
         "places": packed(places, "<f4"),
         "axes": axes,
     }
@@ -183,9 +183,10 @@ def _catalogue(books: Books, columns: dict[str, list[Any]], summary: Entry) -> E
 
 def _marks(books: Books) -> list[list[int]]:
     """`marks_of`, for all books at once."""
-    strength = effect(books.share, books.expected)
-    strength[(books.low <= books.expected) | (books.hits < MARK_READERS)] = 0
-    counts = (strength >= MARK_EFFECT).sum(axis=1).tolist()
+    is_mark = (books.low > books.expected) & (books.lift >= MARK_LIFT)
+    is_mark &= books.hits >= MARK_READERS
+    strength = effect(books.share, books.expected) * is_mark
+    counts = is_mark.sum(axis=1).tolist()
     strongest = np.argsort(-strength, axis=1, kind="stable")[:, :MOST_MARKS].tolist()
     return [marks[:count] for marks, count in zip(strongest, counts, strict=True)]
 

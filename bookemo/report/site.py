@@ -1,4 +1,4 @@
-"""Write the report: a site that opens from disk. Only the parts whose inputs changed are rebuilt."""
+"""Write the report: a site that opens from disk. Only parts whose inputs changed are rebuilt."""
 
 from collections.abc import Callable
 from pathlib import Path

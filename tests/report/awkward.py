@@ -25,11 +25,11 @@ AWKWARD_BOOKS = [
 ]
 AWKWARD_REVIEWS = [
     review(1, MARKUP_TITLE, MARKUP_REVIEW),
-    review(2, "Persuasion", "I loved this wonderful book and the gardener who did it.", is_spoiler="true"),
-    review(3, "Persuasion", "<spoiler>I cried my eyes out when the lighthouse fell down.</spoiler>"),
+    review(2, "Persuasion", "I loved this wonderful book and its gardener.", is_spoiler="true"),
+    review(3, "Persuasion", "<spoiler>I cried my eyes out when the lighthouse fell.</spoiler>"),
     review(4, "Persuasion", "Spoilers ahead! I laughed out loud when the twin turned up alive."),
     review(5, "Persuasion", "I absolutely loved this wonderful book, every marmalade page of it."),
     review(6, "", "I loved this wonderful book from start to finish.", book_id="77"),
-    review(7, LONG_TITLE, "Ce livre est magnifique, je l'ai lu deux fois pendant les vacances d'été."),
+    review(7, LONG_TITLE, "Ce livre est magnifique, je l'ai lu deux fois pendant les vacances."),
     review(8, "Persuasion", "", stars=""),
 ]  # fmt: skip

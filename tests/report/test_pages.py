@@ -246,7 +246,7 @@ def test_every_page_fits_a_phone(page, request, name):
         visit(page, index, view)
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], view
         text = page.locator("main").inner_text()
-        assert not [word for word in ("NaN", "undefined", "null", "false") if word in text], view
+        assert not [word for word in ("NaN", "undefined", "null", "[object") if word in text], view
 
 
 def test_an_empty_lake_has_every_page(page, tmp_path):
