@@ -12,6 +12,9 @@ from bookemo.profiles.words import MOODS, NO_MOOD
 LEAST_BOOKS, BOOKS_PER_CLUSTER = 12, 3
 #: More groups than this are no longer an overview.
 MOST_CLUSTERS = 12
+#: Kaufman and Rousseeuw's mark of a reasonable structure. Below it, a lake of n books gets at
+#: least √(n/2) clusters, though that rule asks for no more than `OVERVIEW_CLUSTERS`.
+CLEAR_SILHOUETTE, OVERVIEW_CLUSTERS = 0.5, 8
 #: The components kept explain this much of the variance.
 VARIANCE_KEPT = 0.9
 #: The centres are fitted on this many books. Ids are hashes, so the first are a steady sample.
@@ -54,8 +57,12 @@ def _cluster(points: Reals) -> np.ndarray:
         for count in range(2, most + 1):
             fits = (kmeans2(sample, count, minit="++", rng=seed) for seed in range(_STARTS))
             candidates.append(min(fits, key=lambda fit: np.sum((sample - fit[0][fit[1]]) ** 2)))
-    centres, _ = max(candidates, key=lambda fit: round(_silhouette(distances, fit[1]), 6))
-    return np.asarray(vq(points, centres)[0])
+    scores = np.array([_silhouette(distances, labels) for _, labels in candidates]).round(6)
+    if scores.max() < CLEAR_SILHOUETTE:
+        # Without clear groups the silhouette always favours two: the funny books and the rest.
+        least = min(int(np.sqrt(len(sample) / 2)), OVERVIEW_CLUSTERS, most)
+        scores[: least - 2] = -1
+    return np.asarray(vq(points, candidates[scores.argmax()][0])[0])
 
 
 def _silhouette(distances: Reals, labels: np.ndarray) -> float:

@@ -98,9 +98,13 @@ def reviews_of(
         books = pc.index_in(file.read(["book_id"])["book_id"], book_ids).combine_chunks()
         if books.null_count == len(books):
             return None
-        rows = file.read(list(dict.fromkeys(wanted)))
-    rows = rows.append_column("book", books.cast(pa.int64()))
-    rows = rows.append_column("row", pa.array(np.arange(len(rows))))
+        sizes = [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
+        groups = np.repeat(np.arange(len(sizes)), sizes)
+        needed = np.unique(groups[books.is_valid().to_numpy(zero_copy_only=False)])
+        rows = file.read_row_groups(needed.tolist(), list(dict.fromkeys(wanted)))
+    places = np.flatnonzero(np.isin(groups, needed))
+    books = books.take(places)
+    rows = rows.append_column("book", books.cast(pa.int64())).append_column("row", pa.array(places))
     return selection.keeps(rows.filter(books.is_valid())) or None
 
 

@@ -65,7 +65,10 @@ def _scores(row):
         **felt,
         **{f"ekman_{name}": max(map(felt.get, names)) for name, names in EKMAN.items()},
         **dict.fromkeys(LEXICON_COLUMNS, 0),
-        "polarity": 0.1, "subjectivity": 0.5, "sentiment": 0.3, "predicted_stars": 3,
+        "polarity": 0.1,
+        "subjectivity": 0.5,
+        "sentiment": 0.3,
+        "predicted_stars": 3,
         **row,
     }
 
