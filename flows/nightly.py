@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from prefect import flow
-from prefect.runtime import flow_run
+from prefect.runtime import deployment, flow_run
 
-from bookemo.errors import InputError
+from bookemo.errors import BookemoError, InputError
 from bookemo.flows.analysis import analyse
 from bookemo.flows.running import running
-from bookemo.flows.turns import report_lost_night, taking_turn
+from bookemo.flows.turns import final_state, report_lost_night, taking_turn
 from bookemo.lake.runs import Run
 from bookemo.lake.store import Store
 from bookemo.quality.drift import find_drift
@@ -35,11 +35,14 @@ def refresh(
     force: bool = False,
 ) -> Run:
     """Scrape the books that are due, import the inbox, enrich, analyse, check and report."""
-    settings = load_settings(lake=lake, books=books, inbox=inbox, lexicon=lexicon)
-    with taking_turn(settings.lake) as skipped:
-        if skipped:
-            return skipped  # type: ignore[return-value]  # Prefect ends the run in this state
-        return _refresh(settings, force, needs_list=bool(books))
+    try:
+        settings = load_settings(lake=lake, books=books, inbox=inbox, lexicon=lexicon)
+        with taking_turn(settings.lake):
+            return _refresh(settings, force, needs_list=bool(books))
+    except BookemoError as error:
+        if not deployment.id:
+            raise
+        return final_state(error)  # type: ignore[return-value]  # only Prefect sees this
 
 
 def _refresh(settings: Settings, force: bool, *, needs_list: bool) -> Run:

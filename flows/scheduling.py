@@ -1,10 +1,13 @@
 """When and where the nightly flow runs, for `bookemo serve` and for prefect.yaml."""
 
+import asyncio
 import os
+from contextlib import suppress
 from pathlib import Path
 from zoneinfo import available_timezones
 
 from prefect.client.schemas.schedules import CronSchedule
+from prefect.server.schemas.schedules import CronSchedule as ServerSchedule
 
 from bookemo.errors import InputError
 from bookemo.settings import Settings, load_settings
@@ -20,16 +23,15 @@ def nightly_schedule(settings: Settings) -> CronSchedule:
             f'"{settings.timezone}" is not a time zone. Set timezone to a name such as '
             "Europe/London or UTC."
         )
-    try:
-        # Prefect would read a sixth field as seconds, and scrape all day.
-        if len(settings.cron.split()) != 5:
-            raise ValueError(settings.cron)
-        return CronSchedule(cron=settings.cron, timezone=zone)
-    except ValueError:
-        raise InputError(
-            f'"{settings.cron}" is not a schedule. Set cron to a minute, hour, day, month and '
-            'weekday, such as "0 2 * * *" for 02:00 every night.'
-        ) from None
+    # Prefect would take a sixth field for seconds, and accepts days that never come.
+    if len(settings.cron.split()) == 5:
+        with suppress(ValueError):
+            if asyncio.run(ServerSchedule(cron=settings.cron, timezone=zone).get_dates(n=1)):
+                return CronSchedule(cron=settings.cron, timezone=zone)
+    raise InputError(
+        f'"{settings.cron}" is not a schedule. Set cron to a minute, hour, day, month and '
+        'weekday, such as "0 2 * * *" for 02:00 every night.'
+    )
 
 
 def describe_deployment() -> dict[str, object]:

@@ -22,7 +22,7 @@ from bookemo.flows.nightly import refresh
 from bookemo.flows.runners import end_with_parent
 from bookemo.flows.same_origin import same_origin_only
 from bookemo.flows.temporary_server import send_what_is_queued
-from bookemo.flows.turns import close_killed, skip_missed, unfinished
+from bookemo.flows.turns import close_killed, skip_if_waiting, skip_missed, unfinished
 
 #: One at work, and one to find that the first still holds the lock a night later.
 _RUNS_AT_ONCE = 2
@@ -49,7 +49,8 @@ def serve(
             )
         )
         close_killed(unfinished(deployment_id))  # they ended with the process that began them
-        skip_missed(deployment_id)
+        if (missed := skip_missed(deployment_id)) and missed.parameters != parameters:
+            skip_if_waiting(missed, "It was scheduled for another lake, or with other options.")
         on_ready()
         signal.signal(signal.SIGINT, runner.handle_sigterm)
         asyncio.run(runner.start())
@@ -84,7 +85,9 @@ def _server(listener: socket.socket) -> Iterator[None]:
     # The UI makes the server fetch these lists from GitHub. With no address it uses its own copy.
     collections.KNOWN_VIEWS.update(dict.fromkeys(collections.KNOWN_VIEWS, ""))
     # By default the UI is unpacked inside Prefect's package, which may be read-only.
-    with temporary_settings({"server.ui.static_directory": str(get_current_settings().home / "ui")}):
+    with temporary_settings(
+        {"server.ui.static_directory": str(get_current_settings().home / "ui")}
+    ):
         app = same_origin_only(create_app(final=True))
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=5))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

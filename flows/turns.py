@@ -18,10 +18,10 @@ from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import FlowRun
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.context import FlowRunContext
-from prefect.states import Cancelled, Crashed, State
+from prefect.states import Cancelled, Crashed, Failed, State
 from prefect.utilities.urls import url_for
 
-from bookemo.errors import InputError, LakeError
+from bookemo.errors import BookemoError, InputError, LakeError
 from bookemo.flows.webhook import notify
 from bookemo.lake.store import Store
 from bookemo.lake.writer import writing
@@ -35,19 +35,22 @@ _SUPERSEDED = "A later night is already due, and does this one's work."
 _KILLED = "It was killed, or its machine stopped. The next run resumes its work."
 
 
+class _SkippedError(BookemoError):
+    """Another run does this one's work."""
+
+
 @contextmanager
-def taking_turn(lake: str) -> Iterator[State[Any] | None]:
-    """Holds the lock and gives None, or gives the state in which a skipped run should end."""
+def taking_turn(lake: str) -> Iterator[None]:
+    """Hold the lake's lock for a deployment's run, or raise what `final_state` ends it with."""
     context = FlowRunContext.get()
     run = context.flow_run if context else None
     if run is None or run.deployment_id is None:
-        yield None  # started by hand, so a locked lake is an error
+        yield
         return
     _refuse_temporary_folder()
     newest = skip_missed(run.deployment_id)
     if run.auto_scheduled and newest and _due_at(newest) > _due_at(run):
-        yield _skipped(_SUPERSEDED)
-        return
+        raise _SkippedError(_SUPERSEDED)
     with ExitStack() as stack:
         try:
             stack.enter_context(writing(Store(lake), "bookemo refresh"))
@@ -55,10 +58,16 @@ def taking_turn(lake: str) -> Iterator[State[Any] | None]:
             if " is locked by " not in str(error):
                 raise
             notify(run.name, "skipped", str(error), url_for(run))
-            yield _skipped(str(error))
-        else:
-            close_killed(_found_dead(run, run.deployment_id))
-            yield None
+            raise _SkippedError(str(error)) from None
+        close_killed(_found_dead(run, run.deployment_id))
+        yield
+
+
+def final_state(error: BookemoError) -> State[Any]:
+    """An expected failure in its own words. Raised, it would fill the page with a traceback."""
+    if isinstance(error, _SkippedError):
+        return _skipped(str(error))
+    return Failed(message=str(error))
 
 
 def report_lost_night(flow: object, flow_run: FlowRun, state: State[Any]) -> None:
@@ -72,11 +81,15 @@ def skip_missed(deployment_id: UUID) -> FlowRun | None:
     """Cancel every night that is still waiting but for the newest one due, which is returned."""
     due = _runs(deployment_id, expected_start_time={"before_": datetime.now(UTC)})
     nights = [run for run in due if run.auto_scheduled]
-    with get_client(sync_client=True) as client:
-        for run in nights[1:]:
-            if run.state and run.state.is_scheduled():
-                client.set_flow_run_state(run.id, _skipped(_SUPERSEDED))
+    for run in nights[1:]:
+        skip_if_waiting(run, _SUPERSEDED)
     return nights[0] if nights else None
+
+
+def skip_if_waiting(run: FlowRun, reason: str) -> None:
+    if run.state and run.state.is_scheduled():
+        with get_client(sync_client=True) as client:
+            client.set_flow_run_state(run.id, _skipped(reason))
 
 
 def unfinished(deployment_id: UUID) -> list[FlowRun]:

@@ -4,7 +4,7 @@ import html
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from bookemo.errors import BookemoError, InputError
 from bookemo.settings import load_settings
@@ -37,13 +37,15 @@ def notify(run: str, status: str, reason: str, link: str | None = None) -> None:
 
 
 @contextmanager
-def notifying(run: str) -> Iterator[None]:
-    """For what precedes a flow, and so its hooks: reading the settings and taking the lock."""
-    try:
+def notifying(lock: AbstractContextManager[None]) -> Iterator[None]:
+    """Report a refusal of `lock`. `bookemo refresh` locks before its flow's hooks exist."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(lock)
+        except (BookemoError, OSError) as error:
+            notify("refresh", "failed", str(error))
+            raise
         yield
-    except (BookemoError, OSError) as error:
-        notify(run, "failed", str(error))
-        raise
 
 
 def _address() -> str | None:

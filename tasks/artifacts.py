@@ -9,6 +9,8 @@ from bookemo.quality.checker import Checker
 from bookemo.summary import headlines
 
 _LINES_SHOWN = 50
+_MARKUP = re.compile(r"[<>&\[\]`*_\\|~#]|^[-+]|(?<=\d)[.)](?= )")
+_INSIDE_ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?<=.)(?=@)", re.IGNORECASE)
 
 
 def publish_artifacts(run: Run, checker: Checker) -> None:
@@ -47,12 +49,15 @@ def publish_artifacts(run: Run, checker: Checker) -> None:
         }
         for table, rows in checker.rows.items()
     ]
-    create_table_artifact(checks, "check-results", "Great Expectations results for changed rows")
+    checks = checks or [{"table": "No rows changed, so there were none to check."}]
+    create_table_artifact(checks, "check-results", "Great Expectations, on changed rows")
 
 
 def as_text(line: str) -> str:
     """The UI renders Markdown and inline HTML, and lines hold titles and file names."""
-    return re.sub(r"[<>&\[\]`*_\\|~@#]|:(?=//)|(?<=www)\.", _entity, " ".join(line.split()))
+    escaped = _MARKUP.sub(_entity, " ".join(line.split()))
+    # It also makes links of addresses, even escaped ones, unless a comment splits them.
+    return _INSIDE_ADDRESS.sub("<!---->", escaped)
 
 
 def _entity(match: re.Match[str]) -> str:
