@@ -14,42 +14,40 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bookemo.errors import BookemoError
+from bookemo.scoring.startup import collect_garbage_rarely
 
 _STOP_SECONDS = 20
+_CONFIGURED = "configured"
+_SERVER_SETTINGS = {
+    "PREFECT_SERVER_UI_ENABLED": "false",
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+}
 
 
 @contextmanager
 def prefect_api() -> Iterator[None]:
-    from prefect.settings import get_current_settings, temporary_settings
-
-    current = get_current_settings()
-    if current.api.url:
+    """To be entered before Prefect is imported, which is when its threads learn their server."""
+    if os.environ.get("PREFECT_API_URL"):
         yield
         return
     password = f"bookemo:{secrets.token_hex(16)}"
-    environment = os.environ | current.to_environment_variables(exclude_unset=True)
-    environment |= {
-        "PREFECT_SERVER_API_AUTH_STRING": password,
-        "PREFECT_SERVER_UI_ENABLED": "false",
-        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
-    }
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=environment,
+        env=os.environ | _SERVER_SETTINGS | {"PREFECT_SERVER_API_AUTH_STRING": password},
         text=True,
         start_new_session=True,  # after Ctrl-C it must still hear that the run was interrupted
     ) as server:
         try:
-            if not (port := server.stdout and server.stdout.readline().strip()):
+            if not (address := server.stdout and server.stdout.readline().strip()):
                 raise BookemoError("Prefect's temporary server did not start.")
-            updates = {"api.url": f"http://127.0.0.1:{port}/api", "api.auth_string": password}
-            with temporary_settings(updates):
-                try:
-                    yield
-                finally:
-                    send_what_is_queued()
+            if address != _CONFIGURED:
+                os.environ.update(PREFECT_API_URL=address, PREFECT_API_AUTH_STRING=password)
+            try:
+                yield
+            finally:
+                send_what_is_queued()
         finally:
             try:
                 server.communicate(timeout=_STOP_SECONDS)  # closes its input, which ends it
@@ -66,10 +64,15 @@ def send_what_is_queued() -> None:
 
 
 def _serve() -> None:
+    collect_garbage_rarely()
+    from prefect.settings import get_current_settings
+
+    if get_current_settings().api.url:  # in a profile or in prefect.toml
+        os.write(sys.stdout.fileno(), f"{_CONFIGURED}\n".encode())
+        return
     # Requests wait in the socket's queue until the server is ready, so nobody has to poll.
     listener = socket.create_server(("127.0.0.1", 0))
-    sys.stdout.write(f"{listener.getsockname()[1]}\n")
-    sys.stdout.flush()
+    os.write(sys.stdout.fileno(), f"http://127.0.0.1:{listener.getsockname()[1]}/api\n".encode())
 
     import uvicorn
     from prefect.server.api.server import create_app

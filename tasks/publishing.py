@@ -50,11 +50,16 @@ def find_similar_books(run: Run) -> None:
 def write_site(run: Run, folder: Path | None) -> None:
     from bookemo.report.site import write_report
 
-    run.notes.append(f"Report: {write_report(Store(run.lake), folder)}")
+    run.report = write_report(Store(run.lake), folder)
 
 
 @task(name="Rewrite the report", **RETRIED)
 def rewrite_sites(run: Run, folder: Path | None) -> None:
-    from bookemo.report.site import write_report
+    """Rewrite the reports that exist, in the lake's usual place and the configured one."""
+    from bookemo.report.folder import MANIFEST
+    from bookemo.report.site import default_folder, write_report
 
-    run.notes.append(f"Report: {write_report(Store(run.lake), folder)}")
+    store = Store(run.lake)
+    for place in filter(None, {default_folder(store), folder}):
+        if (place / MANIFEST).exists():
+            run.report = write_report(store, place)

@@ -76,3 +76,25 @@ def contents(store, *, ignoring=("run_id", "first_seen_at", "started_at")):
             names = [name for name in table.schema.names if name not in ignoring]
             tables[table.name] = sorted(store.read(table, names).to_pylist(), key=repr)
     return tables
+
+
+def review(number, **fields):
+    """A synthetic row for `write_csv`."""
+    return {
+        "review_id": f"R{number}",
+        "title": f"Book {number % 2}",
+        "user_id": f"reader-{number}",
+        "rating": 1 + number % 5,
+        "text": f"I loved chapter {number}, and the ending made me cry.",
+    } | fields
+
+
+def column(store, table, name):
+    return store.read(table, [name])[name].to_pylist()
+
+
+def file_bytes(store):
+    """Every file of the public tables but `runs`."""
+    folders = [table.folder for table in PUBLIC_TABLES if table is not RUNS]
+    paths = [path for folder in folders for path in store.storage.stamps(folder)]
+    return {path: store.storage.read(path) for path in paths}

@@ -25,7 +25,7 @@ def as_writer(lake: str, command: str) -> Iterator[None]:
         yield
 
 
-def run_flow(start: Callable[[], "Run"]) -> None:
+def run_flow(start: Callable[[], "Run"], then: Callable[[], None] = lambda: None) -> None:
     """`start` imports its flow and calls it, which lets the server start meanwhile."""
     # Logs still reach the Prefect UI.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
@@ -38,6 +38,10 @@ def run_flow(start: Callable[[], "Run"]) -> None:
         except RunFailedError as failure:
             run = failure.run
     _summarise(run)
+    if not run.errors:
+        then()
+    if run.report:
+        print_line(f"Report: {run.report}")
     if run.errors:
         raise typer.Exit(1)
 
@@ -45,8 +49,7 @@ def run_flow(start: Callable[[], "Run"]) -> None:
 def _summarise(run: "Run") -> None:
     from bookemo.summary import headlines
 
-    reports = [note for note in run.notes if note.startswith("Report:")]
-    for line in [*(note for note in run.notes if note not in reports), *headlines(run), *reports]:
+    for line in [*run.notes, *headlines(run)]:
         print_line(line)
     for label, lines in (("Warning", run.warnings), ("Error", run.errors)):
         for line in lines[:_LINES_SHOWN]:

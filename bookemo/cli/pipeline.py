@@ -1,5 +1,6 @@
 """The commands that write to a lake."""
 
+import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,8 +41,16 @@ def demo(
 
         return import_files([_DEMO], lake=lake, with_report=True)
 
+    def show_a_book() -> None:
+        from bookemo.api import Lake
+        from bookemo.cli.book_drawing import draw_book
+
+        print_line("\nOne book's profile, from the demo's synthetic reviews:\n")
+        draw_book(Lake(lake).show(_DEMO_BOOK))
+        print_line(f'\nTry next: bookemo similar "{_DEMO_BOOK}" --lake {shlex.quote(lake)}')
+
     with as_writer(lake, "demo"):
-        run_flow(start)
+        run_flow(start, then=show_a_book)
 
 
 def import_files(
@@ -166,7 +175,7 @@ def forget(
 ) -> None:
     """Erase a reader, a review or a book from every table and the report, for good."""
     from bookemo.api import Lake
-    from bookemo.discovery.naming import find_book
+    from bookemo.discovery.naming import Names
     from bookemo.sources.removal import note_forgotten
 
     if not (reader or review or book):
@@ -179,6 +188,6 @@ def forget(
         return forget(store.location)
 
     with as_writer(store.location, "forget"):
-        book_ids = [find_book(store, name) for name in book or ()]
+        book_ids = [Names(store).find(name, is_exact=True) for name in book or ()]
         note_forgotten(store, readers=reader or (), reviews=review or (), book_ids=book_ids)
         run_flow(start)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from bookemo import __version__
@@ -41,6 +42,8 @@ class Run:
     errors: list[str] = field(default_factory=list)
     #: The books whose profile moved most, in words.
     moved: list[str] = field(default_factory=list)
+    #: The report's first page, if the run wrote one.
+    report: Path | None = None
 
     def __post_init__(self) -> None:
         self.run_id = self.run_id or f"{self.started_at:%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
@@ -94,7 +97,7 @@ def recording(store: Store, run: Run) -> Iterator[None]:
         yield
     except BaseException as error:
         run.errors.append(str(error) or type(error).__name__)
-        with suppress(OSError):
+        with suppress(OSError, BookemoError):  # the first error is the one to tell
             _save(store, run, "failed")
         raise
     _save(store, run, "failed" if run.errors else "completed")

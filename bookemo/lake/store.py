@@ -145,7 +145,7 @@ class Store:
         stored = [name for name in names if name in table.schema.names]
         try:
             with self.open_file(self.path(table, shard)) as file:
-                rows = file.read(stored).replace_schema_metadata(None)
+                rows = file.read(stored or table.schema.names[:1]).replace_schema_metadata(None)
         except FileNotFoundError:
             rows = table.schema.empty_table().select(stored)
         for name, value in zip(("source", "shard"), shard or (), strict=False):
@@ -214,7 +214,11 @@ class Store:
                 raise
             raise LakeError(
                 f"{self.storage.full_path(path)} is damaged ({str(error).splitlines()[0]}). "
-                "`bookemo status` says whether it will be rebuilt or needs a backup."
+                + (
+                    "`bookemo status` says whether it will be rebuilt or needs a backup."
+                    if path.endswith(".parquet")
+                    else "Restore it from a backup."
+                )
             ) from error
 
 

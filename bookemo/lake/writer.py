@@ -17,7 +17,7 @@ _WRITING: ContextVar[str | None] = ContextVar("writing", default=None)
 
 
 @contextmanager
-def writing(store: Store, writer: str, *, deep: bool = False) -> Iterator[None]:
+def writing(store: Store, writer: str) -> Iterator[None]:
     """Hold the lock over a lake whose format, key and raw files are sound."""
     if (marker := store.marker()) and marker.get("is_frozen"):
         raise LakeError(f"{store.location} is a frozen snapshot. Write to another --lake.")
@@ -28,7 +28,7 @@ def writing(store: Store, writer: str, *, deep: bool = False) -> Iterator[None]:
         if store.marker() is None:
             _create(store)
         reader_key(store)
-        drop_damaged(store, deep=deep)
+        drop_damaged(store)
         for table in PUBLIC_TABLES:
             if not store.storage.stamps(table.folder):
                 shard = PLACEHOLDER if table.is_sharded else None

@@ -67,5 +67,11 @@ def _that_matter(words: Words, analyser: Any) -> Words:
 def _analyser() -> Any:
     from textblob.en import sentiment
 
-    len(sentiment)  # loads its lexicon
-    return sentiment
+    class Loaded(dict[str, Any]):
+        """TextBlob's method over a plain dict. Its own asks at each look-up whether it has loaded."""
+
+        assessments = type(sentiment).assessments
+
+    loaded = Loaded(sentiment.items())
+    vars(loaded).update(vars(sentiment))
+    return loaded

@@ -42,7 +42,7 @@ def _is_spoiler(
         own = slice(*np.searchsorted(review, [at, at + 1]))
         if (warning := spoiler_warning_at(row["text"])) is not None:
             is_spoiler[own] |= end[own] > warning
-        # Spans are sorted and apart, so only the last one to open before a sentence ends can touch it.
+        # Spans are sorted and apart, so only the last to open before a sentence ends can touch it.
         opens = [-1, *(span["start"] for span in row["spoiler_spans"])]
         closes = np.array([-1, *(span["end"] for span in row["spoiler_spans"])])
         is_spoiler[own] |= closes[np.searchsorted(opens, end[own]) - 1] > start[own]

@@ -1,14 +1,21 @@
-"""Start a scoring process a second sooner."""
+"""Make bookemo's own processes start and run faster. A host program's process is left alone."""
 
+import gc
 import sys
 from importlib import import_module
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+
+
+def collect_garbage_rarely() -> None:
+    """Imports and batches of rows make millions of objects, but hardly any cycles."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+
 
 def import_nltk_lightly() -> None:
-    """NLTK loads SciPy and scikit-learn if it can, for features that bookemo does not use.
+    """NLTK takes a second to load SciPy and scikit-learn, for features that bookemo does not use.
 
-    This leaves those features off for the whole process, so only bookemo's own processes call it,
-    before they start threads.
+    This leaves those features off. It has to be called before other threads import anything.
     """
     hidden = [name for name in ("scipy", "sklearn") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None fails an import
@@ -17,3 +24,8 @@ def import_nltk_lightly() -> None:
     finally:
         for name in hidden:
             del sys.modules[name]
+
+
+def prepare_scoring_process() -> None:
+    collect_garbage_rarely()
+    import_nltk_lightly()

@@ -15,14 +15,14 @@ from bookemo.scoring.classes import class_of_sign
 from bookemo.scoring.emotions import count_emotions
 from bookemo.scoring.lexicon import Lexicon
 from bookemo.scoring.polarity import score_polarity
-from bookemo.tables.columns import SPANS, TEXTS, Column
+from bookemo.tables.columns import SPANS, Column
 from bookemo.tables.reactions import EKMAN, LEXICON_COLUMNS, REACTION_THRESHOLD, REACTIONS
 from bookemo.tables.table import Table
 from bookemo.text.cleaning import all_words, without_stop_words
 from bookemo.text.language import detect_language
 from bookemo.text.markup import Span
 from bookemo.text.sentences import sentence_spans
-from bookemo.text.words import Words
+from bookemo.text.words import WORD_LISTS, Words
 
 _FOUND = pa.struct(
     [("reaction", pa.int8()), ("score", pa.float64()), ("start", pa.int32()), ("end", pa.int32())]
@@ -174,11 +174,11 @@ LANGUAGE = Step(
 )
 CLEAN = Step(
     "clean",
-    1,
+    2,
     ("text", "quote_spans", "language", "english_spans"),
     (
-        Column("words", TEXTS, "The bare words of Algorithm 1."),
-        Column("all_words", TEXTS, "The same with their stop words."),
+        Column("words", WORD_LISTS, "The bare words of Algorithm 1."),
+        Column("all_words", WORD_LISTS, "The same with their stop words."),
         Column("sentence_spans", SPANS, "The reviewer's own English sentences."),
     ),
     _clean,

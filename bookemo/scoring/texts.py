@@ -8,7 +8,7 @@ import pyarrow as pa
 from bookemo.errors import InputError
 from bookemo.limits import TEXT_LIMIT
 from bookemo.scoring.lexicon import Lexicon, own_lexicon
-from bookemo.scoring.startup import import_nltk_lightly
+from bookemo.scoring.startup import prepare_scoring_process
 from bookemo.scoring.steps import STEPS
 from bookemo.tables.catalog import REVIEW_SCORES
 from bookemo.tables.columns import SPANS
@@ -39,7 +39,7 @@ def score_batches(
     from joblib import Parallel, delayed  # its processes need no `__main__` guard in the caller
 
     pool = Parallel(
-        workers or -1, return_as="generator", batch_size=1, initializer=import_nltk_lightly
+        workers or -1, return_as="generator", batch_size=1, initializer=prepare_scoring_process
     )
     yield from pool(delayed(_score)(batch, lexicon) for batch in chain(first, batches))
 

@@ -26,9 +26,12 @@ from bookemo.tables.catalog import (
     RATINGS,
     REVIEWS,
 )
+from bookemo.tables.table import Table
 
 #: Raised when matching or merging would give another result.
 _VERSION = 1
+#: Has no rows. Its footer says which matching the shards were last stamped with.
+_STAMPED = Table("_steps/stamped", "nothing", ("book_id",))
 _TOTALS = ("site_rating", "site_rating_count", "site_review_count")
 _FIRST_GIVEN = [
     name for name in ("title", "authors", *BOOK_IDS, *BOOK_DETAILS) if name not in _TOTALS
@@ -169,7 +172,7 @@ def _merge(store: Store, mentions: pa.Table) -> pa.Table:
 def _restamp(store: Store) -> None:
     """Move the reviews and ratings of books that merged or parted."""
     matched = store.contents(MENTION_BOOKS)
-    if store.read_state("stamped", None) == matched:
+    if store.is_current(_STAMPED, matched):
         return
     mention_books = store.read(MENTION_BOOKS)
     for table in (REVIEWS, RATINGS):
@@ -178,4 +181,4 @@ def _restamp(store: Store) -> None:
             if not with_book_ids(stamped, mention_books)["book_id"].equals(stamped["book_id"]):
                 rows = with_book_ids(store.read_file(table, shard), mention_books)
                 write_shard(store, table, shard, rows)
-    store.write_state("stamped", matched)
+    store.write(_STAMPED, _STAMPED.schema.empty_table(), inputs=matched)

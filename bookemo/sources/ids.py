@@ -13,6 +13,8 @@ from bookemo.sources.titles import author_key, fold, title_key
 LONG_TEXT = 120
 # Readers of Parquet would take these partition values for numbers, flags or nulls.
 _TYPED_NAME = re.compile(r"[\d_-]|(?:null|none|nan|inf|infinity|epoch|true|false|t|f)$|$")
+_LOWER_CASE = bytes(range(256)).lower()
+_LAYOUT_BYTES = " \t\n'\"-.\xa0‘’“”–—…".encode()
 _NOBODY = frozenset(
     {"anonymous", "anon", "unknown", "reader", "a reader", "deleted", "[deleted]", "deleted user"}
     | {f"{kind} customer" for kind in ("a", "amazon", "kindle")}
@@ -86,7 +88,10 @@ def make_review_id(origin: Origin, book: str, review: Review, text: str) -> tupl
 
 def make_copy_key(text: str, token: str | None, own_id: str | None) -> int | None:
     """Equal for copies of a review in other files, editions or sources; None if none could tell."""
-    if len(text) >= LONG_TEXT:
-        return make_hash("".join(text.lower().split()))
-    by = token or (own_id if own_id and not own_id.isdigit() else None)
-    return make_hash(f"{by}|{''.join(text.lower().split())}") if by else None
+    if len(text) < LONG_TEXT:
+        if not (by := token or (own_id if own_id and not own_id.isdigit() else None)):
+            return None
+        text = f"{by}|{text}"
+    # Sites differ in spacing and in typographic marks, all of which these bytes spell.
+    letters = text.encode().translate(_LOWER_CASE, _LAYOUT_BYTES)
+    return xxh3_64_intdigest(letters) >> 1

@@ -49,7 +49,8 @@ FROM numbered
 WINDOW same AS (PARTITION BY id, n ORDER BY is_review DESC, revised_at DESC, position DESC);
 
 CREATE TEMP VIEW resolved AS
-SELECT * REPLACE (if(n > 1, id || '-' || n, id) AS id) FROM incoming LEFT JOIN repeats USING (position);
+SELECT * REPLACE (if(n > 1, id || '-' || n, id) AS id)
+FROM incoming LEFT JOIN repeats USING (position);
 
 CREATE TEMP TABLE held AS SELECT * FROM stored SEMI JOIN resolved USING (id);
 """

@@ -67,8 +67,7 @@ def undo_run(store: Store, run_id: str) -> int:
     for table in (REVIEWS, RATINGS):
         for shard in store.shards(table):
             count += _undo_in_shard(store, table, shard, run_id)
-    if count:
-        _restore_ratings(store)
+    _restore_ratings(store)
     count += _delete(store, QUARANTINE, of_run) + _delete(store, AUTHORS, of_run)
     count += _undo_mentions(store, run_id)
     publish_books(store)

@@ -54,7 +54,7 @@ class ShardFiller:
 
 
 def upsert(store: Store, table: Table, shard: Shard, rows: pa.Table, dropped: pa.Array) -> None:
-    """Replace the rows that the shard has, in place, append the others, and remove `dropped` ids."""
+    """Replace in place the rows that the shard has, append the others, and remove `dropped`."""
     key, stored = table.key[0], store.read_file(table, shard)
     is_dropped = pc.is_in(stored[key], dropped)
     is_old = pc.or_(pc.is_in(stored[key], rows[key].combine_chunks()), is_dropped)

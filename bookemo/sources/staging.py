@@ -133,8 +133,9 @@ class Staging:
             review.written_at, review.revised_at, review.like_count, review.is_spoiler,
             review.is_advance_copy,
         )  # fmt: skip
+        times = [moment and moment.timestamp() for moment in details[:2]]  # quicker to print
         row_hash = ids.make_hash(
-            f"{text_hash}{book.version}{token}{review.stars}{spoilers}{details}"
+            f"{text_hash}{book.version}{token}{review.stars}{spoilers}{times}{details[2:]}"
         )
         self._rows.append((
             is_numbered, origin.file, line, origin.source, review_id, book.mention_id,

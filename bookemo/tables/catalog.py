@@ -82,7 +82,14 @@ SENTENCE_REACTIONS = Table(
 CUSTOM_SCORES = Table(
     "custom_scores",
     "review and model from `bookemo train`",
-    ("review_id", "book_id", "name", "label", "score", "text_hash"),
+    (
+        "review_id",
+        "book_id",
+        "name",
+        "label",
+        COLUMNS["score"].meaning_here("The chance of yes, or with other labels that of `label`."),
+        "text_hash",
+    ),
     key=("review_id", "name"),
     is_sharded=True,
 )

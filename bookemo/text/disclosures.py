@@ -16,7 +16,7 @@ _ADVANCE_COPY = "|".join(
     )
 )
 _WARNING = re.compile(
-    r"(?P<denied>\b(?:no|non|not|without|avoid\w*|zero|any|free of|free from)\b[\w ,'’-]{0,30}?)?"
+    r"(?P<denied>\b(?:no|non|without|avoid\w*|zero|any|free of)[ -](?:\w+ ){0,2}?|\bnot an? )?"
     r"\bspoiler(?:s|y|ish|ific)?\b(?P<free>[ -]?(?:free|less))?",
     re.IGNORECASE,
 )

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -19,16 +20,18 @@ _HIDDEN = frozenset({"script", "style"})
 # Only known tags count: reviews also say "<sigh>", "<3" and "a < b", which an HTML parser would
 # swallow. Every repetition stops at the next "<" or "[", so matching is linear.
 _MARK = re.compile(
-    rf"<(?P<end>/?)(?P<tag>br|{'|'.join(sorted(_BLOCKS | _INLINE | _HIDDEN))})"
+    r"[<(\[](?:"  # one leading class lets the engine skip ahead
+    rf"(?<=<)(?P<end>/?)(?P<tag>br|{'|'.join(sorted(_BLOCKS | _INLINE | _HIDDEN))})"
     r"(?P<attributes>\s*+/?|\s[^<>=]*+=[^<>]*+)>"
-    r"|(?P<opens>\(view spoiler\)\s?\[|\[spoilers?\])"
-    r"|(?P<closes>\(hide spoiler\)\]?|\[/spoilers?\])"
-    r"|\[\[(?:ASIN|(?P<video>VIDEOID)):\w++ ?(?P<link>[^\[\]]*+)\]\]",
+    r"|(?P<opens>(?<=\()view spoiler\)\s?\[|(?<=\[)spoilers?\])"
+    r"|(?P<closes>(?<=\()hide spoiler\)\]?|(?<=\[)/spoilers?\])"
+    r"|(?<=\[)\[(?:ASIN|(?P<video>VIDEOID)):\w++ ?(?P<link>[^\[\]]*+)\]\])",
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_ESCAPED_QUOTE = re.compile(r'(?<!\\)\\++"')
-_NEEDS_WORK = re.compile(r"[<&\\\[\r\x00]")
+_ESCAPED_QUOTE = re.compile(r'\\(?<!\\\\)\\*+"')
+# The commonest markup, which marks no span and so needs no parsing.
+_REPLACED = (("\r\n", "\n"), ("\r", "\n"), ("\x00", ""), ("<br />", "\n"), ("<br>", "\n"))
 
 
 class PlainText(NamedTuple):
@@ -74,8 +77,7 @@ class _Renderer:
 
     def write(self, piece: str) -> None:
         if piece and not self._is_hidden:
-            if "&" in piece:
-                piece = _ENTITY.sub(lambda entity: html.unescape(entity[0]), piece)
+            piece = _unescaped(piece)
             self._pieces.append(piece)
             self._length += len(piece)
 
@@ -113,11 +115,14 @@ class _Renderer:
 
 def to_plain(marked_up: str) -> PlainText:
     """Resolve HTML, entities, escaped quotes and spoiler brackets. The wording is untouched."""
-    if not _NEEDS_WORK.search(marked_up):
-        return PlainText(marked_up.strip(), [], [])
-    source = marked_up.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
+    source = marked_up
+    for old, new in _REPLACED:
+        if old[0] in source:
+            source = source.replace(old, new)
     if "\\" in source:
         source = _ESCAPED_QUOTE.sub('"', source)
+    if "<" not in source and "[" not in source:
+        return PlainText(_unescaped(source).strip(), [], [])
     renderer, position = _Renderer(), 0
     for mark in _MARK.finditer(source):
         renderer.write(source[position : mark.start()])
@@ -125,3 +130,11 @@ def to_plain(marked_up: str) -> PlainText:
         position = mark.end()
     renderer.write(source[position:])
     return renderer.finish()
+
+
+def _unescaped(text: str) -> str:
+    # Only whole entities: HTML's rules would also turn "R&D&notes" into "R&D¬es".
+    return _ENTITY.sub(lambda entity: _character(entity[0]), text) if "&" in text else text
+
+
+_character = lru_cache(maxsize=1024)(html.unescape)

@@ -48,9 +48,11 @@ def _ends_sentence(text: str, stop: int, end: int, following: int) -> bool:
     mark, opener = text[stop], text[following]
     if mark in _ALWAYS_BREAKS or "\n" in text[end:following]:
         return True
-    is_full_stop = mark == "." and end == stop + 1
-    if is_full_stop and _ABBREVIATION.search(text, max(0, stop - _LONGEST_ABBREVIATION), stop):
-        return False
+    if mark == "." and end == stop + 1:
+        first = stop - _LONGEST_ABBREVIATION
+        is_long_word = first > 0 and text[first - 1 : stop].isalpha()
+        if not is_long_word and _ABBREVIATION.search(text, max(0, first), stop):
+            return False
     if end == following:  # glued, or else a number, an address or a trailing thought
         return opener.isupper() or opener in "“(" or (opener == '"' and mark != ".")
     # Many reviewers use no capitals, but a sentence runs on after an ellipsis or a quotation.
@@ -58,7 +60,7 @@ def _ends_sentence(text: str, stop: int, end: int, following: int) -> bool:
 
 
 def _add(spans: list[tuple[int, int]], text: str, start: int, end: int) -> None:
-    if _WORD.search(text, start, end):
+    if start < end and (text[start].isalnum() or _WORD.search(text, start, end)):
         if end - start > MAX_SENTENCE_LENGTH or text[end - 1] in "\n\u2028\u2029•":
             spans.extend(_capped(text, start, start + len(text[start:end].rstrip().rstrip("•"))))
         else:

@@ -7,6 +7,8 @@ import numpy.typing as npt
 import pyarrow as pa
 
 Numbers = npt.NDArray[np.integer]
+#: How words are stored, which Parquet writes and reads without spelling each one out.
+WORD_LISTS = pa.list_(pa.dictionary(pa.int32(), pa.string()))
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Words:
         return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), offsets)
 
     def to_lists(self) -> pa.ListArray:
-        words = pa.array(self.vocabulary, pa.string()).take(self.numbers)
+        vocabulary = pa.array(self.vocabulary, pa.string())
+        words = pa.DictionaryArray.from_arrays(self.numbers.astype(np.int32), vocabulary)
         return pa.ListArray.from_arrays(self.offsets.astype(np.int32), words)
 
     def __len__(self) -> int:

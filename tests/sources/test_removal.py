@@ -1,0 +1,106 @@
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from bookemo.errors import InputError
+from bookemo.lake.writer import writing
+from bookemo.sources.removal import erase_forgotten, note_forgotten, undo_run
+from bookemo.tables.catalog import BOOKS, RATINGS, REVIEWS
+from tests.lakes import analyse, build_lake, column, contents, land_files, review, write_csv
+
+SECRET = "Zeppelins made me laugh out loud."
+ROWS = [
+    review(0, text=SECRET, title="Airships"),
+    *(review(number) for number in range(1, 5)),
+    review(5, text=""),
+]
+
+
+@pytest.fixture
+def lake(tmp_path, small_shards):
+    return build_lake(tmp_path / "lake", write_csv(tmp_path / "in.csv", ROWS))
+
+
+def land(lake, run_id, rows, name="in.csv"):
+    landed, _ = land_files(lake, write_csv(Path(lake.location).parent / name, rows), run_id=run_id)
+    analyse(lake, run_id)
+    return landed
+
+
+def undo(lake, run_id):
+    with writing(lake, "a test"):
+        undo_run(lake, run_id)
+    analyse(lake, f"undo {run_id}")
+
+
+def forget(lake, readers=(), reviews=(), book_ids=()):
+    with writing(lake, "a test"):
+        note_forgotten(lake, readers=readers, reviews=reviews, book_ids=book_ids)
+        erase_forgotten(lake)
+    analyse(lake, "forget")
+
+
+def everything_stored(lake):
+    files = Path(lake.location).rglob("*.parquet")
+    return "".join(str(pq.ParquetFile(path).read().to_pylist()) for path in files).lower()
+
+
+def test_undo_restores_every_table(lake):
+    before = contents(lake)
+    edits = [review(1, text="Edited."), review(5), review(8, title="New"), review(9, title="")]
+    land(lake, "mistake", edits)
+    assert contents(lake)["reviews"] != before["reviews"]
+    undo(lake, "mistake")
+    assert contents(lake) | {"profile_history": None} == before | {"profile_history": None}
+
+
+def test_undo_leaves_what_later_runs_did(lake):
+    land(lake, "a", [review(1, text="A."), review(8, title="New")])
+    land(lake, "b", [review(1, text="B."), review(9, title="New")])
+    undo(lake, "a")
+    assert column(lake, REVIEWS, "text")[1] == "B."
+    assert "New" in column(lake, BOOKS, "title")
+    undo(lake, "b")
+    assert column(lake, REVIEWS, "text")[1] == ROWS[1]["text"]
+    assert "New" not in column(lake, BOOKS, "title")
+
+
+def test_undo_parts_books_that_the_run_had_merged(lake):
+    land(lake, "editions", [{"goodreads_book_id": n, "text": "Fine."} for n in (1, 2)], "e.csv")
+    before = column(lake, REVIEWS, "book_id")
+    land(lake, "works", [{"goodreads_book_id": n, "work_id": 7} for n in (1, 2)], "w.csv")
+    assert column(lake, REVIEWS, "book_id") != before
+    undo(lake, "works")
+    assert column(lake, REVIEWS, "book_id") == before
+
+
+@pytest.mark.parametrize("what", ["reader", "reader_id", "review", "book"])
+def test_what_is_forgotten_is_nowhere_and_does_not_come_back(lake, what):
+    land(lake, "edit", [ROWS[0] | {"rating": 5}])
+    first = lake.read(REVIEWS).to_pylist()[0]
+    asked = {
+        "reader": {"readers": ["reader-0"]},
+        "reader_id": {"readers": [first["reader_id"]]},
+        "review": {"reviews": ["R0"]},
+        "book": {"book_ids": [first["book_id"]]},
+    }
+    forget(lake, **asked[what])
+    assert land(lake, "again", ROWS).forgotten == 1
+    assert land(lake, "renamed", ROWS[:1], "renamed.csv").forgotten == 1
+    assert (lake.count(REVIEWS), lake.count(RATINGS)) == (4, 1)
+    stored = everything_stored(lake)
+    traces = ["zeppelin", first["review_id"], first["reader_id"]]
+    traces += ["airships", first["book_id"]] * (what == "book")
+    assert [trace for trace in traces if trace in stored] == []
+
+
+def test_forgetting_someone_unknown_is_an_error_that_does_not_repeat_the_name(lake):
+    with pytest.raises(InputError, match="No reader") as raised:
+        forget(lake, readers=["reader-99"])
+    assert "reader-99" not in str(raised.value)
+
+
+def test_no_readers_name_is_stored(lake):
+    land(lake, "bad", [review(7, title="")])
+    assert "reader-" not in everything_stored(lake)
