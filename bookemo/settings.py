@@ -11,6 +11,8 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from bookemo.errors import InputError
 
 SETTINGS_FILE = Path("bookemo.toml")
+#: Every setting with a comment takes under 5,000.
+_SETTINGS_BYTES = 100_000
 
 
 class Settings(BaseSettings):
@@ -83,12 +85,22 @@ def _from_file() -> dict[str, Any]:
     if path == SETTINGS_FILE and not path.exists():
         return {}
     try:
+        if path.stat().st_size > _SETTINGS_BYTES:
+            raise InputError(f"{path} is over {_SETTINGS_BYTES:,} bytes, which is the limit.")
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read: {error}") from None
-    return {name.lower().replace("-", "_"): value for name, value in values.items()}
+    settings: dict[str, Any] = {}
+    for name, value in values.items():
+        if isinstance(value, str) and any(letter < " " for letter in value.strip()):
+            # In double quotes, the Windows path "C:\new" holds a line break.
+            raise InputError(f"{path}: {name} has a backslash escape. Put it in single quotes.")
+        if (key := name.lower().replace("-", "_")) in settings:
+            raise InputError(f"{path} sets {key} twice. Keep one.")
+        settings[key] = value
+    return {key: value for key, value in settings.items() if value != ""}
 
 
 def load_settings(**options: object) -> Settings:

@@ -1,8 +1,11 @@
 """Score a file's texts into a Parquet file, row for row."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +16,7 @@ from bookemo.scoring.lexicon import Lexicon
 from bookemo.scoring.texts import score_batches
 from bookemo.sources.files import TableFile, column_key, open_table, suffix_of
 from bookemo.sources.files.streams import open_text
-from bookemo.sources.mapping import ImportOptions, text_column
+from bookemo.sources.mapping import FIELDS, ImportOptions, text_column
 from bookemo.tables.catalog import REVIEW_SCORES
 
 #: A row's text, and the file's own review and book ids, which are passed through.
@@ -34,9 +37,9 @@ def score_file(
             ids.append((None, review_id, book_id))
             yield text
 
-    out.parent.mkdir(parents=True, exist_ok=True)
     draft, written, scored = out.with_name(f".{out.name}.{os.getpid()}"), 0, 0
     try:
+        out.parent.mkdir(parents=True, exist_ok=True)
         with pq.ParquetWriter(draft, REVIEW_SCORES.schema, compression="zstd") as writer:
             for scores in score_batches(texts(), lexicon, workers=workers):
                 own = [ids.popleft() for _ in range(len(scores))]
@@ -48,19 +51,31 @@ def score_file(
                 written += len(scores)
                 scored += len(scores) - scores["sentiment"].null_count
         draft.replace(out)
+    except OSError as error:
+        raise InputError(f"{out} cannot be written ({error}). Choose another --out.") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
     return written, scored
 
 
 def _rows(path: Path, options: ImportOptions) -> Iterator[_Row]:
-    table = open_table(path, is_known=options.is_known, encoding=options.encoding)
-    try:
-        return _table_rows(table, text_column(table, options))
-    except InputError:
-        if suffix_of(path) != ".txt" or options.mapping:
-            raise
+    if suffix_of(path) == ".txt" and not options.mapping and not _has_header(path, options):
         return _lines(path, options.encoding)
+    table = open_table(path, is_known=options.is_known, encoding=options.encoding, keep_blank=True)
+    if table.is_void:
+        return iter(())
+    return _table_rows(table, text_column(table, options))
+
+
+def _has_header(path: Path, options: ImportOptions) -> bool:
+    """Whether a .txt is a table. A lone first word such as "Review" is a text like any other."""
+    with open_text(path, options.encoding) as file:
+        first = file.readline()
+    if "\0" in first or first.lstrip().startswith(('{"', "[{")):
+        return True  # UTF-16 or JSON, which the table reader tells apart
+    names = [column_key(name) for name in re.split(r"[,;|](?! )|\t", first[:10_000])]
+    return len(names) > 1 and any(name in FIELDS["text"] for name in names)
 
 
 def _table_rows(table: TableFile, text: str) -> Iterator[_Row]:
@@ -79,5 +94,11 @@ def _table_rows(table: TableFile, text: str) -> Iterator[_Row]:
 
 
 def _lines(path: Path, encoding: str | None) -> Iterator[_Row]:
+    """Row N is line N. Only the blank lines at the end are no rows."""
+    blanks = 0
     with open_text(path, encoding) as file:
-        yield from ((line, None, None) for line in file if line.strip())
+        for line in file:
+            if line.strip():
+                yield from repeat((None, None, None), blanks)
+                yield line.rstrip("\r\n"), None, None
+            blanks = 0 if line.strip() else blanks + 1

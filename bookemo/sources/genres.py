@@ -14,7 +14,9 @@ TOP_SHELVES = 10
 
 _WORDS = tomllib.loads(files("bookemo.sources").joinpath("shelves.toml").read_text("utf-8"))
 _PERSONAL = frozenset(_WORDS["personal"])
-_SYNONYMS = {alias: genre for genre, aliases in _WORDS["synonyms"].items() for alias in aliases}
+_SYNONYMS: dict[str, str] = {
+    alias: genre for genre, aliases in _WORDS["synonyms"].items() for alias in aliases
+}
 
 
 @lru_cache(maxsize=20_000)
@@ -27,7 +29,7 @@ def genre_key(genre: str) -> str:
 def genres_from_shelves(shelves: Iterable[Any]) -> tuple[str, ...]:
     """From shelf names, most used first, or from objects with a `name` and a `count`."""
     counted = [
-        (str(shelf.get("name", "")), float(shelf.get("count") or 0))
+        (str(shelf.get("name", "")), float(str(shelf.get("count") or 0)))
         if isinstance(shelf, dict)
         else (str(shelf), 0)
         for shelf in shelves

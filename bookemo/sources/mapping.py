@@ -2,38 +2,38 @@
 
 import re
 import tomllib
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
-from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
 from bookemo.errors import InputError
 from bookemo.sources.dates import DateOrder
+from bookemo.sources.evidence import Evidence
 from bookemo.sources.files import TableFile, column_key
-from bookemo.sources.values import amazon_asin, goodreads_book_id, trim
+from bookemo.sources.roles import BOOK_NAMING_FIELDS, REVIEW_FIELDS, Kind, Roles, listed
+from bookemo.sources.titles import title_key
+from bookemo.sources.values import amazon_asin, goodreads_book_id
+
+__all__ = [
+    "BOOK_NAMING_FIELDS", "FIELDS", "REVIEW_FIELDS", "ImportOptions", "Layout", "choose_layout",
+    "parse_mapping", "text_column",
+]  # fmt: skip
 
 _NAMES = tomllib.loads(files("bookemo.sources").joinpath("column_names.toml").read_text("utf-8"))
 FIELDS: dict[str, list[str]] = {
     name: [column_key(alias) for alias in aliases] for name, aliases in _NAMES["fields"].items()
 }
-BOOK_NAMING_FIELDS = (
-    "title", "book_id", "goodreads_book_id", "goodreads_work_id", "isbn13", "isbn", "asin", "url",
-)  # fmt: skip
-REVIEW_FIELDS = (
-    "text", "review_id", "reader", "stars", "written_at", "revised_at", "like_count", "is_spoiler",
-    "is_advance_copy",
-)  # fmt: skip
-_CATALOGUE_FIELDS = ("description", "pages", "publisher", "site_rating", "site_rating_count")
 _KNOWN = {alias for aliases in FIELDS.values() for alias in aliases}
-_SAMPLE_ROWS = 200
-#: So many "authors" of one title are its reviewers. Real namesakes rarely reach it.
-_REVIEWERS_OF_A_TITLE = 4
-
-Kind = Literal["reviews", "ratings", "books", "authors"]
-Sample = dict[str, list[str | None]]
+_SCALED_STARS = re.compile(
+    r"(?:my )?(?:rating|stars|score)[ _(\[]*"
+    r"(?:out[ _]of|/|[01] ?(?:-|–|to))[ _]*([1-9]\d{0,2})[)\]]?",
+    re.IGNORECASE,
+)
+_LIST = r"""^(?:\[\{|\{)["'][\w ]+["']: ?|^\[["'](?s:.*)(?:["']\]$|["'], ?["'])"""
+#: Columns that are scored where a file has no usual column of reviews.
+_ONLY_TEXT = ("sentence", "description", "summary", "texts", "sentences")
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,9 @@ class Layout:
     #: One reader's own shelves, with a row for each book whether rated or not.
     is_library: bool = False
     date_order: DateOrder | None = None
+    #: The top rating, where the column's name gives it.
+    scale: float | None = None
+    notes: tuple[str, ...] = ()
 
 
 def parse_mapping(pairs: list[str]) -> dict[str, str]:
@@ -87,43 +90,22 @@ def _field_called(key: str) -> str | None:
     return next(iter(named or (name for name, aliases in FIELDS.items() if key in aliases)), None)
 
 
-@lru_cache(maxsize=64)
-def _by_name(header: tuple[str, ...]) -> tuple[str | None, dict[str, Any], dict[str, list[str]]]:
-    """The format's name and settings, and each field's candidate columns, from the header alone."""
-    present: dict[str, str] = {}
-    for column in header:
-        present.setdefault(column_key(column), column)
-    name, known = next(
-        (
-            (name, known)
-            for name, known in _NAMES["formats"].items()
-            if all(column_key(column) in present for column in known["columns"])
-        ),
-        (None, {}),
-    )
-    aliases = FIELDS | {key: [column_key(to)] for key, to in known.get("fields", {}).items()}
-    candidates = {
-        key: [present[alias] for alias in names if alias and alias in present]
-        for key, names in aliases.items()
-    }
-    return name, known, candidates
-
-
 def choose_layout(table: TableFile, options: ImportOptions) -> Layout:
-    name, known, candidates = _by_name(table.columns)
-    given = _given_columns(table, options)
-    if candidates["author_id"]:
-        return Layout("authors", {key: candidates[key][0] for key in ("author_id", "author")}, name)
-    sample = _sample(table)
-    columns = {
-        key: column
-        for key, names in candidates.items()
-        if key not in given
-        and (column := next((n for n in names if _fits(key, n, sample, given)), None))
-    } | {key: column for key, column in given.items() if column}
-    kind = _settle_kind(table, columns, sample, is_sure=name is not None or "text" in given)
+    evidence, given = Evidence(table), _given_columns(table, options)
+    name, known = _find_format(evidence)
+    columns = _by_name(evidence, known.get("fields", {}), given)
+    if "author_id" in columns and "author" in columns:
+        return Layout("authors", {key: columns[key] for key in ("author_id", "author")}, name)
+    columns = {key: column for key, column in columns.items() if FIELDS[key]}
+    # A known format has no column of two meanings.
+    roles = Roles(evidence, columns, FIELDS if name else given)
+    kind = roles.settle_kind(is_one_book=bool(options.book or options.book_per_file), known=_KNOWN)
     if kind != "books":
-        _settle_book(table, columns, sample, options, given)
+        roles.settle_review_columns()
+        _check_book(evidence, columns, options)
+    if kind == "reviews" and not name:
+        _refuse_lists(evidence, columns["text"])
+    scaled = _SCALED_STARS.fullmatch(columns.get("stars", ""))
     return Layout(
         kind,
         columns,
@@ -131,17 +113,62 @@ def choose_layout(table: TableFile, options: ImportOptions) -> Layout:
         known.get("issuer"),
         known.get("is_library", False),
         options.date_order or known.get("date_order"),
+        float(scaled[1]) if scaled else None,
+        tuple(roles.notes),
     )
 
 
 def text_column(table: TableFile, options: ImportOptions) -> str:
     """The column of texts, for a command that needs no book."""
-    candidates = _by_name(table.columns)[2]["text"] or [
-        column for column in table.columns if column_key(column) == "sentence"
-    ]
-    if column := _given_columns(table, options).get("text") or next(iter(candidates), None):
-        return column
-    raise _no_text(table, "COLUMN")
+    evidence = Evidence(table)
+    others = (name for key in _ONLY_TEXT for name in table.columns if column_key(name) == key)
+    column = _by_name(evidence, {}, _given_columns(table, options)).get("text") or next(others, "")
+    if not column:
+        raise InputError(
+            f"{table.name} has no column that is known to hold texts; its columns are "
+            f"{listed(table)}. Add --map text=COLUMN, or a header row if it has none."
+        )
+    _refuse_lists(evidence, column)
+    return column
+
+
+def _present(table: TableFile) -> dict[str, str]:
+    """Each column by its key; of two with one key, the first."""
+    return {column_key(column): column for column in reversed(table.columns)}
+
+
+def _find_format(evidence: Evidence) -> tuple[str | None, dict[str, Any]]:
+    present = _present(evidence.table)
+
+    def shows(sign: dict[str, Any]) -> bool:
+        patterns = sign.get("values", {})
+        return (
+            all(column_key(column) in present for column in (*sign["columns"], *patterns))
+            and not any(
+                key in present for field in sign.get("without", ()) for key in FIELDS[field]
+            )
+            and all(evidence.share(present[column_key(c)], p) > 0.5 for c, p in patterns.items())
+        )
+
+    for name, known in _NAMES["formats"].items():
+        if any(map(shows, [known, *known.get("trimmed", ())])):
+            return name, known
+    return None, {}
+
+
+def _by_name(evidence: Evidence, own: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+    """Each field's column: the given one, the format's `own`, or the likeliest of its names."""
+    present, columns = _present(evidence.table), {}
+    for key, aliases in (FIELDS | {key: [column_key(to)] for key, to in own.items()}).items():
+        names = [present[alias] for alias in aliases if alias and alias in present]
+        if key == "stars":
+            names += filter(_SCALED_STARS.fullmatch, evidence.table.columns)
+        names = [n for n in names if n not in given.values() and _fits(key, n, evidence)]
+        if key == "text" and len(names) > 1:
+            names.sort(key=lambda name: not evidence.values(name))
+        if column := given.get(key, names[0] if names else ""):
+            columns[key] = column
+    return columns
 
 
 def _given_columns(table: TableFile, options: ImportOptions) -> dict[str, str]:
@@ -149,110 +176,38 @@ def _given_columns(table: TableFile, options: ImportOptions) -> dict[str, str]:
     for key, name in options.mapping.items():
         alike = [column for column in table.columns if column_key(column) == column_key(name)]
         if name and name not in table.columns and not alike:
-            raise InputError(f'{table.name} has no column "{name}". It has {_listed(table)}.')
+            raise InputError(f'{table.name} has no column "{name}". It has {listed(table)}.')
         given[key] = name if not name or name in table.columns else alike[0]
     return given
 
 
-def _sample(table: TableFile) -> Sample:
-    rows = (row.cells for row in table.read(range(len(table.columns))) if row.fault is None)
-    cells = list(islice(rows, _SAMPLE_ROWS))
-    return {column: [row[at] for row in cells] for at, column in enumerate(table.columns)}
-
-
-def _values(sample: Sample, column: str) -> list[str]:
-    return [value for cell in sample[column] if (value := trim(cell))]
-
-
-def _fits(key: str, column: str, sample: Sample, given: dict[str, str]) -> bool:
+def _fits(key: str, column: str, evidence: Evidence) -> bool:
     """Whether a column's values bear out what its name suggests."""
-    if column in given.values():
-        return False
     if key == "text" and column_key(column) in ("comments", "reviews", "review"):
-        values = _values(sample, column)  # it may be their number
-        return not values or not all(re.fullmatch(r"[\d,. ]+", value) for value in values)
+        return evidence.share(column, r"^[\d,. ]+(?:[kK]|reviews?|comments?)?$") < 1  # their number
     if key == "url" and column_key(column) in ("url", "link"):  # it may be the reviewer's page
-        return any(goodreads_book_id(url) or amazon_asin(url) for url in _values(sample, column))
+        return any(goodreads_book_id(url) or amazon_asin(url) for url in evidence.values(column))
     return True
 
 
-def _settle_kind(
-    table: TableFile, columns: dict[str, str], sample: Sample, *, is_sure: bool
-) -> Kind:
-    if "text" in columns:
-        ids = _values(sample, columns["review_id"]) if "review_id" in columns else []
-        if column_key(columns.get("review_id", "")) == "id" and len(set(ids)) < 0.6 * len(ids):
-            columns.setdefault("book_id", columns.pop("review_id"))
-        return "reviews"
-    if column_key(columns.get("reader", "")) == "name" and "title" not in columns:
-        columns["title"] = columns.pop("reader")
-    is_catalogue = "reader" not in columns and any(key in columns for key in _CATALOGUE_FIELDS)
-    if not is_sure:
-        _refuse_unread_prose(table, columns, sample, is_catalogue=is_catalogue)
-    if "stars" in columns and not is_catalogue:
-        return "ratings"
-    for review_field, book_field in (("stars", "site_rating"), ("review_id", "book_id")):
-        if review_field in columns:
-            columns.setdefault(book_field, columns[review_field])
-    for key in REVIEW_FIELDS:
-        columns.pop(key, None)
-    if not any(key in columns for key in BOOK_NAMING_FIELDS):
-        raise _no_text(table, "COLUMN")
-    return "books"
+def _refuse_lists(evidence: Evidence, column: str) -> None:
+    """Such a cell is not one text, and its records may name the reviewers."""
+    if evidence.share(column, _LIST) > 0.5:
+        raise InputError(
+            f'{evidence.table.name} has lists in its column "{column}". Give each review a row of '
+            "its own, or name another column with --map text=COLUMN."
+        )
 
 
-def _refuse_unread_prose(
-    table: TableFile, columns: dict[str, str], sample: Sample, *, is_catalogue: bool
-) -> None:
-    """A file of reviews under an unknown column name must not pass for one of books or ratings."""
-    read = {column for key, column in columns.items() if key != "description" or is_catalogue}
-    for column in table.columns:
-        if (
-            column in read
-            or "title" in column_key(column)
-            or not (values := _values(sample, column))
-        ):
-            continue
-        words = sum(len(value.split()) for value in values) / len(values)
-        if words >= (12 if is_catalogue else 2.5):
-            raise _no_text(table, column)
-
-
-def _settle_book(
-    table: TableFile,
-    columns: dict[str, str],
-    sample: Sample,
-    options: ImportOptions,
-    given: dict[str, str],
-) -> None:
-    naming = [key for key in BOOK_NAMING_FIELDS if key in columns]
+def _check_book(evidence: Evidence, columns: dict[str, str], options: ImportOptions) -> None:
+    table, naming = evidence.table, [key for key in BOOK_NAMING_FIELDS if key in columns]
     if not naming and not (options.book or options.book_per_file):
         raise InputError(
             f"{table.name} does not say which book its reviews are about; its columns are "
-            f"{_listed(table)}. Add --book TITLE, --book-per-file or --map title=COLUMN."
+            f"{listed(table)}. Add --book TITLE, --book-per-file or --map title=COLUMN."
         )
-    books = sample[columns[naming[0]]] if naming else [None] * _SAMPLE_ROWS
-    if options.book and len({trim(book) for book in books} - {None}) > 1:
+    if options.book and naming and evidence.pairing(None, columns[naming[0]], title_key).other:
         raise InputError(
             f'{table.name} names several books in its column "{columns[naming[0]]}". Leave out '
             f"--book, or add --map {naming[0]}= if that column holds something else."
         )
-    if "authors" in given or column_key(columns.get("authors", "")) not in ("author", "authorname"):
-        return
-    authors = defaultdict(set)
-    for book, author in zip(books, sample[columns["authors"]], strict=False):
-        authors[book].add(author)
-    most = max((len(names - {None, ""}) for names in authors.values()), default=0)
-    if most >= (_REVIEWERS_OF_A_TITLE if naming[:1] == ["title"] else 2) or not naming:
-        columns.setdefault("reader", columns.pop("authors"))
-
-
-def _no_text(table: TableFile, column: str) -> InputError:
-    return InputError(
-        f"{table.name} has no column that is known to hold reviews; its columns are "
-        f"{_listed(table)}. Add --map text={column}, or --map text= if it has no reviews."
-    )
-
-
-def _listed(table: TableFile) -> str:
-    return ", ".join(f'"{column[:30]}"' for column in table.columns[:40])

@@ -106,23 +106,24 @@ class _Works:
 
 def match_books(mentions: Sequence[Naming], overrides: Sequence[Override] = ()) -> list[Match]:
     works = _Works(mentions)
-    named = [
-        (override, [at for at, m in enumerate(mentions) if set(override.keys) & set(m.keys())])
-        for override in overrides
-    ]
+    named = _named(mentions, overrides)
     works.apart = {
         at for override, members in named if override.action == "split" for at in members
     }
     for group in works.groups(lambda mention: filter(None, [mention.goodreads_work_id])):
         works.join(group, "work_id")
-    for group in works.groups(Naming.edition_ids):
+    editions = works.groups(Naming.edition_ids)
+    for group in editions:
         works.join(group, "edition_id")
+    other_titles = _other_titles(mentions, editions)
     for group in works.groups(_local_id):
         # Files of one folder share a source, yet each may number its books from 1.
         if all(len(works.distinct(group, field)) <= 1 for field in ("title_key", "author_key")):
             works.join(group, "edition_id")
     for group in works.groups(_title_and_author):
-        for volume in _volumes(works, group):
+        misnamed = _misnamed(mentions, group, other_titles)
+        works.apart |= misnamed
+        for volume in _volumes(works, [at for at in group if at not in misnamed]):
             works.join(volume, "title_author")
     for group in works.groups(lambda mention: filter(None, [mention.title_key])):
         for volume in _volumes(works, group):
@@ -130,6 +131,38 @@ def match_books(mentions: Sequence[Naming], overrides: Sequence[Override] = ()) 
     for _, members in named:
         works.join(members, "override")
     return _with_ids(works)
+
+
+def _named(
+    mentions: Sequence[Naming], overrides: Sequence[Override]
+) -> list[tuple[Override, list[int]]]:
+    members: dict[str, list[int]] = {key: [] for override in overrides for key in override.keys}
+    for at, mention in enumerate(mentions if members else ()):
+        for key in members.keys() & mention.keys():
+            members[key].append(at)
+    return [(each, [at for key in each.keys for at in members[key]]) for each in overrides]
+
+
+def _other_titles(mentions: Sequence[Naming], editions: list[list[int]]) -> dict[int, str]:
+    """For a mention with no Goodreads id, the title that Goodreads gives its edition."""
+    titles: dict[int, str] = {}
+    for group in editions:
+        own = (mentions[at].title_key for at in group if mentions[at].goodreads_book_id)
+        if title := next(filter(None, own), None):
+            titles |= {at: title for at in group if not mentions[at].goodreads_book_id}
+    return titles
+
+
+def _misnamed(mentions: Sequence[Naming], group: list[int], others: dict[int, str]) -> set[int]:
+    """Those whose shared title hides different books, as a series' name on each volume does."""
+    shared = mentions[group[0]].title_key or ""
+    titles = {others[at] for at in group if at in others}
+    if any(mentions[at].goodreads_book_id for at in group):
+        titles.add(shared)
+    longest = max(titles, key=len, default="")
+    if all(f"{longest} ".startswith(f"{title} ") for title in titles):
+        return set()  # they differ only by a subtitle
+    return {at for at in group if others.get(at, shared) != shared}
 
 
 def _local_id(mention: Naming) -> list[tuple[str, str]]:
@@ -155,8 +188,9 @@ def _join_by_title(works: _Works, group: list[int]) -> None:
     """A title alone joins only where one side has no author and there is one candidate."""
     by_source = defaultdict(set)
     for at in group:
-        if works.mentions[at].source_book_id:
-            by_source[works.mentions[at].source].add(works.first(at))
+        if (mention := works.mentions[at]).source_book_id:
+            # Rows with and without an author come from different files, each with its own ids.
+            by_source[mention.source, bool(mention.author_key)].add(works.first(at))
     told_apart = {at for firsts in by_source.values() if len(firsts) > 1 for at in firsts}
     firsts = works.firsts(group)
     loose = [

@@ -1,5 +1,6 @@
 """The user's word on which books are one, kept with the lake until another file replaces it."""
 
+import re
 from pathlib import Path
 
 from bookemo.errors import InputError
@@ -7,6 +8,7 @@ from bookemo.lake.store import Store
 from bookemo.sources import values
 from bookemo.sources.files.streams import open_text
 from bookemo.sources.matching import Override
+from bookemo.sources.titles import author_key, title_key
 
 
 def save_overrides(store: Store, path: Path) -> None:
@@ -14,7 +16,7 @@ def save_overrides(store: Store, path: Path) -> None:
     overrides = []
     with open_text(path) as file:
         for number, line in enumerate(file, 1):
-            action, _, rest = " ".join(line.split()).partition(" ")
+            action, _, rest = values.parse_words(re.split(r"\s#\s", line)[0]).partition(" ")
             if not action or action.startswith("#"):
                 continue
             keys = [_key(key.strip()) for key in rest.split(";") if key.strip()]
@@ -34,10 +36,21 @@ def load_overrides(store: Store) -> list[Override]:
 
 
 def _key(key: str) -> str:
-    kind, _, value = key.partition(":")
-    if kind.lower() != "isbn":
-        return key
+    """The key as `book_keys` spells it, or "" if it is none."""
+    kind, _, value = (part.strip() for part in key.partition(":"))
+    kind = kind.lower()
     try:
-        return f"isbn:{values.parse_isbn(value)}"
+        if kind == "isbn":
+            return f"isbn:{values.parse_isbn(value)}"
+        if kind in ("goodreads", "goodreads-work"):
+            return f"{kind}:{values.parse_goodreads_id(value)}"
     except ValueError:
         return ""
+    if kind in ("asin", "openlibrary") and value.isalnum():
+        return f"{kind}:{value.upper()}"
+    if kind == "title" and value:
+        if re.fullmatch(r"[\w ]+(?:\|\w+(?: \w)?)?", value) and value == value.lower():
+            return f"title:{value}"
+        title, _, author = value.partition("|")
+        return f"title:{title_key(title)}" + (f"|{author_key(author)}" if author else "")
+    return f"id:{value}" if kind == "id" and ":" in value else ""

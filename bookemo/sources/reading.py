@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from bookemo.errors import BookemoError, InputError
+from bookemo.sources.dates import order_shown, parse_date
 from bookemo.sources.files import TABLE_SUFFIXES, TableFile, column_key, open_tables, suffix_of
 from bookemo.sources.files.streams import open_text
 from bookemo.sources.ids import Origin, source_name
-from bookemo.sources.mapping import ImportOptions, Layout, choose_layout
+from bookemo.sources.mapping import FIELDS, ImportOptions, Layout, choose_layout
 from bookemo.sources.records import Mention
 from bookemo.sources.rows import RowReader, named_book
 from bookemo.sources.staging import Staging
+from bookemo.sources.titles import title_key
+from bookemo.sources.values import parse_words, trim
 from bookemo.tables.columns import Reason
 
 _PAGE_SUFFIXES = (".html", ".htm")
@@ -116,12 +120,11 @@ def _read_tables(
     reading: Reading,
     on_progress: Callable[[], None],
 ) -> None:
-    name = _stem(file.path) if options.book_per_file else options.book
+    name = _stem(file.path).replace("_", " ") if options.book_per_file else options.book
     book = named_book(name, options.author) if name else None
-    for table in open_tables(file.path, is_known=options.is_known, encoding=options.encoding):
-        if not table.columns and next(table.read([]), None) is None:
-            continue  # an empty JSON array
-        layout = choose_layout(table, options)
+    tables = open_tables(file.path, is_known=options.is_known, encoding=options.encoding)
+    tables = [table for table in tables if not table.is_void]
+    for table, layout in [(table, choose_layout(table, options)) for table in tables]:
         origin = _origin(file, table, layout, options)
         if staging:
             with staging.all_or_nothing(table.name):
@@ -131,8 +134,22 @@ def _read_tables(
                     rows = RowReader(table, layout, options, book)
                     reader = _library_owner(table, layout) if layout.is_library else None
                     _stage_rows(rows, layout, origin, reader, staging, on_progress)
+                    _report_late_columns(table, layout, reading)
                     reading.unreadable += rows.unreadable
+        reading.notes += [note for note in layout.notes if note not in reading.notes]
         reading.layouts[_describe(layout, origin)] += 1
+
+
+def _report_late_columns(table: TableFile, layout: Layout, reading: Reading) -> None:
+    if not (late := sorted(table.late_columns)):
+        return
+    message = (
+        f"{table.name} has {', '.join(late)} only far from its start, which was not read. "
+        "Move a record with every key to the top."
+    )
+    if "text" not in layout.columns and any(column_key(key) in FIELDS["text"] for key in late):
+        raise InputError(message)
+    reading.notes.append(message)
 
 
 def _origin(file: InputFile, table: TableFile, layout: Layout, options: ImportOptions) -> Origin:
@@ -172,12 +189,13 @@ def _stage_rows(
 
 def _stage_authors(table: TableFile, layout: Layout, staging: Staging) -> None:
     for row in table.rows(list(layout.columns.values())):
-        if row.fault or not all(row.cells):
+        author_id, name = map(trim, row.cells or (None, None))
+        if not author_id or not name:
             detail = row.fault or "it names no author"
             reject = {"file": table.name, "line": row.line, "detail": detail}
             staging.rejects.append(reject | {"reason": Reason.MALFORMED.value})
         else:
-            staging.authors.append((str(row.cells[0]), str(row.cells[1])))
+            staging.authors.append((author_id.removesuffix(".0"), parse_words(name)))
 
 
 def _library_owner(table: TableFile, layout: Layout) -> str:
@@ -189,5 +207,12 @@ def _library_owner(table: TableFile, layout: Layout) -> str:
     added = [column for column in table.columns if column_key(column) == "dateadded"]
     if "title" not in layout.columns:
         raise InputError(f"{table.name} is a library export, which needs its title column.")
-    rows = table.rows([*added[:1], layout.columns["title"]])
-    return repr(min((list(map(str, row.cells)) for row in rows if row.cells), default=None))
+    rows = table.rows([layout.columns["title"], *added[:1]])
+    books = [
+        (title_key(row.cells[0]), trim(row.cells[-1])) for row in rows if row.cells and row.cells[0]
+    ]
+    order, shelved = order_shown(day for _, day in books), []
+    for title, day in books:
+        with suppress(ValueError):  # a spreadsheet may have spelled the dates anew
+            shelved.append((str(parse_date(day or "", order).date()), title))
+    return repr(min(shelved or [("", title) for title, _ in books], default=None))

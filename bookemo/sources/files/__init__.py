@@ -17,12 +17,19 @@ def suffix_of(path: Path) -> str:
 
 
 def open_tables(
-    path: Path, *, is_known: Callable[[str], bool], encoding: str | None = None
+    path: Path,
+    *,
+    is_known: Callable[[str], bool],
+    encoding: str | None = None,
+    keep_blank: bool = False,
 ) -> list[TableFile]:
     """The file's table, or a workbook's tables, the likeliest first.
 
     The header is the early row with most names that `is_known` accepts, given their `column_key`.
+    With `keep_blank`, the blank rows that stand between others are given too.
     """
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file. Name a file, since it is read more than once.")
     start = read_start(path)
     if start.startswith(b"PAR1") or suffix_of(path) == ".parquet":
         from bookemo.sources.files.parquet import open_parquet
@@ -31,7 +38,7 @@ def open_tables(
     if start.startswith(b"PK\x03\x04") and suffix_of(path) != ".zip":
         from bookemo.sources.files.workbook import open_sheets
 
-        return open_sheets(path, is_known)
+        return open_sheets(path, is_known, keep_blank=keep_blank)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise InputError(
             f"{path} is an archive, .xls or PDF. Unpack it, or save it as CSV or xlsx."
@@ -43,14 +50,18 @@ def open_tables(
         return [open_json(path, is_known, encoding)]
     from bookemo.sources.files.delimited import open_delimited
 
-    return [open_delimited(path, is_known, encoding)]
+    return [open_delimited(path, is_known, encoding, keep_blank=keep_blank)]
 
 
 def open_table(
-    path: Path, *, is_known: Callable[[str], bool], encoding: str | None = None
+    path: Path,
+    *,
+    is_known: Callable[[str], bool],
+    encoding: str | None = None,
+    keep_blank: bool = False,
 ) -> TableFile:
     """As `open_tables`, for a command that reads one table."""
-    first, *others = open_tables(path, is_known=is_known, encoding=encoding)
+    first, *others = open_tables(path, is_known=is_known, encoding=encoding, keep_blank=keep_blank)
     if any(other.columns == first.columns for other in others):
         raise InputError(
             f"{path} has several sheets with the same columns. Keep one, or join them."
