@@ -15,7 +15,7 @@ from bookemo.discovery.arrays import positions
 from bookemo.lake.store import Store, fingerprint
 from bookemo.profiles.comparison import FALSE_DISCOVERIES
 from bookemo.profiles.moods import MOOD_REVIEWS
-from bookemo.profiles.shares import PRIOR_VOTES, Z_95, effect
+from bookemo.profiles.shares import PRIOR_VOTES, Z_95, effect, reference_shares
 from bookemo.profiles.view import MARK_LIFT, MARK_READERS, MOST_MARKS
 from bookemo.profiles.words import MOODS, WORDS
 from bookemo.report.book_map import place_books
@@ -119,6 +119,7 @@ def _summary(store: Store, books: Books, columns: dict[str, list[Any]], figures:
         "reactions": [
             {"at": at, "name": name, "meaning": meaning, "words": WORDS[name]}
             | {"mood": moods.get(name), "rate": rates[at]}
+            | {"byLength": reference_shares()[:, at].tolist()}
             for at, (name, meaning) in enumerate(REACTION_MEANINGS.items())
         ],
         "moods": groups("mood"),
@@ -129,6 +130,7 @@ def _summary(store: Store, books: Books, columns: dict[str, list[Any]], figures:
         "moodVotes": MOOD_REVIEWS,
         "priorVotes": PRIOR_VOTES,
         "markReaders": MARK_READERS,
+        "markLift": MARK_LIFT,
         "z": Z_95,
         # The z score that the k-th strongest of a pair's differences needs in order to stand.
         "discoveryScores": [

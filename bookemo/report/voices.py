@@ -11,7 +11,7 @@ from bookemo.discovery.arrays import strings
 from bookemo.lake.store import Store
 from bookemo.profiles.quotations import Quotation
 from bookemo.profiles.selection import EVERYTHING
-from bookemo.profiles.tally import reviews_of, with_scores
+from bookemo.profiles.tally import LENGTHS, reviews_of, with_scores
 from bookemo.profiles.voices import Camp, read_voices
 from bookemo.profiles.votes import vote_of
 from bookemo.tables.catalog import REVIEWS
@@ -21,6 +21,7 @@ from bookemo.tables.reactions import REACTION_THRESHOLD, REACTIONS
 LONGEST_QUOTATION = 400
 _PLACES = {name: at for at, name in enumerate(REACTIONS)}
 _COLUMNS = ("reader_id", "copy_key", "written_at")
+_IS_DATED = pc.field("written_at").is_valid()
 
 
 def voices_of(store: Store, book_ids: list[str]) -> dict[str, dict[str, Any]]:
@@ -53,7 +54,10 @@ def _camp(camp: Camp) -> list[Any]:
 
 
 def _years(store: Store, book_ids: pa.Array) -> Iterator[tuple[int, int, list[int]]]:
-    """A book, a year, and its votes followed by the place and count of each reaction found."""
+    """A book, a year, and its votes followed by the place and count of each reaction found.
+
+    The places after the reactions' count the votes of each length class.
+    """
     if not (ballots := list(_ballots(store, book_ids))):
         return
     # A vote falls in the year of its first review, and expresses what any of its reviews does.
@@ -63,6 +67,8 @@ def _years(store: Store, book_ids: pa.Array) -> Iterator[tuple[int, int, list[in
     is_first = first == np.arange(len(first))
     flags = np.column_stack([rows[name].to_numpy() for name in REACTIONS])
     np.logical_or.at(flags, first[~is_first], flags[~is_first])
+    lengths = np.searchsorted(LENGTHS[1:], rows["sentence_count"].fill_null(1).to_numpy(), "right")
+    flags = np.hstack([flags, np.eye(len(LENGTHS), dtype=bool)[lengths]])
 
     votes = np.flatnonzero(is_first)
     votes = votes[np.argsort(books[votes], kind="stable")]
@@ -81,10 +87,8 @@ def _ballots(store: Store, book_ids: pa.Array) -> Iterator[pa.Table]:
     """The books' scored and dated reviews, with a flag for each reaction."""
     for shard in store.shards(REVIEWS):
         if reviews := reviews_of(store, shard, book_ids, _COLUMNS, EVERYTHING):
-            rows = with_scores(store, shard, reviews, REACTIONS)
-            rows = rows.filter(
-                pc.and_(rows[REACTIONS[0]].is_valid(), rows["written_at"].is_valid())
-            )
-            if rows:
+            rows = with_scores(store, shard, reviews, ["sentence_count", *REACTIONS])
+            if rows := rows.filter(pc.field(REACTIONS[0]).is_valid() & _IS_DATED):
                 flags = {name: rows[name].to_numpy() >= REACTION_THRESHOLD for name in REACTIONS}
-                yield pa.table({name: rows[name] for name in ("book", *_COLUMNS)} | flags)
+                kept = {name: rows[name] for name in ("book", "sentence_count", *_COLUMNS)}
+                yield pa.table(kept | flags)

@@ -45,7 +45,7 @@ function offerThemes(button) {
   });
 }
 
-put(document.getElementById("search"), bookPicker("find", "Search titles and authors", openBook));
+put(document.getElementById("search"), bookPicker("find", "Search books", openBook));
 offerThemes(document.getElementById("theme"));
 document.getElementById("skip").addEventListener("click", () => main.focus());
 addEventListener("keydown", (event) => {

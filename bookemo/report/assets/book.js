@@ -2,6 +2,7 @@
 // A book's page: who it is, and its profile against the lake and a genre.
 
 const GENRE_CHOICES = 10;
+const MARKS_TOLD = 3;
 
 const missingBook = () =>
   heading("There is no such book in this report", "It may have been merged or removed. Try the search.");
@@ -58,7 +59,7 @@ function verdict(book, estimates) {
   if (!book.votes) return book.reviews ? "None of its reviews has scored English text." : "The lake has no review of this book yet.";
   const marks = marksOf(book).map(({ words, at }) =>
     `${words} (${percent(estimates[at].share)}, usually ${percent(estimates[at].expected)})`);
-  if (marks.length) return `What sets it apart: ${listed(marks.slice(0, 4))}.`;
+  if (marks.length) return `What sets it apart: ${listed(marks.slice(0, MARKS_TOLD))}.`;
   return `With ${counted(book.votes, "reader")}, nothing sets it apart from other books beyond chance.`;
 }
 
@@ -79,6 +80,11 @@ function genreShare(genre, at, { hits, votes, expected }) {
   return Math.min(1, (expected * (genre.hits[at] - hits + prior)) / (usual + prior));
 }
 
+function standingOf({ hits, share, low, high, expected }) {
+  if (low > expected && share >= expected * lake.markLift && hits >= lake.markReaders) return "above";
+  return high < expected && share <= expected / lake.markLift ? "below" : "usual";
+}
+
 function profileChart(book, estimates, layer, genre) {
   const reactions = reactionsOf(layer);
   if (layer === "feeling") reactions.sort((a, b) => estimates[b.at].share - estimates[a.at].share);
@@ -86,10 +92,9 @@ function profileChart(book, estimates, layer, genre) {
   const axis = scale(Math.max(...reactions.flatMap(({ at }) => [estimates[at].high, estimates[at].expected, inGenre(at)])));
   const rows = reactions.map(({ words, at }) => {
     const own = estimates[at];
-    const isAbove = own.low > own.expected && own.hits >= lake.markReaders;
-    const standing = isAbove ? "above" : own.high < own.expected ? "below" : "usual";
+    const standing = standingOf(own);
     return {
-      name: capital(words), isNotable: standing !== "usual",
+      name: capital(words), isNotable: standing === "above",
       hint: `${estimateInWords(own)}. Usually ${percent(own.expected)}${genre ? `; in ${genre.name} ${percent(inGenre(at))}` : ""}.`,
       marks: [
         intervalMark(axis, own, 14, standing), upright(axis.at(own.expected), 6, 22, "lake-mark"),
@@ -100,7 +105,7 @@ function profileChart(book, estimates, layer, genre) {
   });
   return [
     rowChart(rows, axis, { axisName: "Share of readers", valueName: "", height: 28 }),
-    legend(["above", "More than usual"], ["below", "Less"], ["usual", "Unclear"],
+    legend(["above", "More than usual"], ["below", "Less"], ["usual", "Not clearly either"],
       ["lake", "The lake"], genre && ["genre", genre.name]),
   ];
 }
@@ -109,7 +114,7 @@ function similarCard(book, similar) {
   const inCommon = (other) => {
     const marks = marksOf(other).filter(({ at }) => book.marks.includes(at)).map(({ words }) => words);
     const genres = other.genres.filter((genre) => book.genres.includes(genre)).slice(0, 3);
-    const shared = [marks.length > 0 && `readers ${listed(marks)}`, book.mood && book.mood === other.mood && `the mood (${book.mood})`,
+    const shared = [marks.length > 0 && `reactions (${marks.slice(0, 3).join(", ")})`, book.mood && book.mood === other.mood && `the mood (${book.mood})`,
       book.authors && book.authors === other.authors && "the author", listed(genres)].filter(Boolean);
     return shared.length > 0 && `In common: ${shared.join("; ")}`;
   };

@@ -15,7 +15,7 @@ const liftsInWords = (book, reactions) =>
   capital(reactions.map((reaction) => `${reaction.words} ${times(liftOf(book, reaction))}`).join(", "));
 
 function marksInWords(book) {
-  const marks = marksOf(book).slice(0, 3);
+  const marks = marksOf(book).slice(0, MARKS_TOLD);
   return marks.length > 0 && `More often than usual: ${marks.map(({ words }) => words).join(", ")}`;
 }
 

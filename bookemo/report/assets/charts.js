@@ -102,10 +102,10 @@ function classChart(rows, style = "short") {
   return rowChart(drawn, axis, { axisName: "Share of reviews", valueName: "Reviews", height: 28, style });
 }
 
-/** A line through points of {name, share, low, high, note}, each with its interval. */
+/** A line through points of {name, share, low, high, note}, and a dashed one through their `steady`. */
 function trendChart(points, axisName) {
   const [top, bottom, mostLabels] = [26, 290, 5];
-  const axis = scale(Math.max(...points.map((point) => point.high)));
+  const axis = scale(Math.max(...points.flatMap((point) => [point.high, point.steady])));
   const x = (at) => `${(100 * (at + 0.5)) / points.length}%`;
   const y = (share) => bottom - (bottom - top) * axis.part(share);
   const every = Math.ceil(points.length / mostLabels);
@@ -120,9 +120,9 @@ function trendChart(points, axisName) {
       points.map((point, at) => shape("g", { class: "below" },
         shape("title", {}, told[at]),
         upright(x(at), y(point.low), y(point.high), "interval"),
-        at > 0 && shape("line", {
-          x1: x(at - 1), y1: y(points[at - 1].share), x2: x(at), y2: y(point.share), class: "trend",
-        }),
+        at > 0 && [["steady", "steady"], ["share", "trend"]].map(([name, style]) => shape("line", {
+          x1: x(at - 1), y1: y(points[at - 1][name]), x2: x(at), y2: y(point[name]), class: style,
+        })),
         shape("circle", { cx: x(at), cy: y(point.share), r: 4.2, class: "dot" }),
         at % every === 0 && label(x(at), bottom + 19, point.name)))));
 }

@@ -24,7 +24,12 @@ const NUMBERS = new Intl.NumberFormat("en");
 const LISTS = new Intl.ListFormat("en-GB");
 const count = (number) => (number == null ? "–" : NUMBERS.format(number));
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
+function percent(share) {
+  const whole = Math.round(share * 100);
+  if (whole === 0 && share > 0) return "<1%";
+  return whole === 100 && share < 1 ? ">99%" : `${whole}%`;
+}
+
 const times = (lift) => `${lift.toFixed(1)}×`;
 const listed = (words) => LISTS.format(words);
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -65,9 +65,10 @@ function mapAxis(name, side, component) {
     const title = `${capital(reaction.mood)}: times the usual share`;
     return { title, of: (book) => Math.log2(liftOf(book, reaction)), tick: (at) => `${2 ** at}×` };
   }
-  const end = (ends, otherwise) => ends.map((at) => lake.reactions[at].mood).join(", ") || otherwise;
+  const end = (ends) => ends.map((at) => lake.reactions[at].mood).join(", ");
+  const [low, high] = [end(component.low), end(component.high)];
   return {
-    title: `← ${end(component.low, "less")}     |     ${end(component.high, "more")} →`,
+    title: `← ${low || `less ${high}`}     |     ${high} →`,
     of: (book) => book[side],
   };
 }

@@ -1,16 +1,16 @@
 "use strict";
 // The parts of a book's page that come from its own reviews: quotations, camps and years.
 
-const QUOTED_AT_FIRST = 7;
+const QUOTED_AT_FIRST = 6;
 /** With fewer readers than this, a period's interval covers most of the axis. */
 const LEAST_PERIOD = 8;
 const MOST_PERIODS = 10;
 
-/** Votes and hits by reaction, summed over groups that voices.py packed as [votes, at, hits, ...]. */
+/** Votes, hits by reaction and votes by length, summed over groups that voices.py packed as [votes, at, hits, ...]. */
 function readers(...groups) {
-  const hits = lake.reactions.map(() => 0);
+  const hits = [...lake.reactions, ...lake.reactions[0].byLength].map(() => 0);
   for (const group of groups) for (let at = 1; at < group.length; at += 2) hits[group[at]] += group[at + 1];
-  return { votes: sum(groups.map(([votes]) => votes)), hits };
+  return { votes: sum(groups.map(([votes]) => votes)), hits, lengths: hits.slice(lake.reactions.length) };
 }
 
 /** The book's marks, then its other reactions by how far they exceed the usual. */
@@ -72,10 +72,19 @@ function trendCard(book, { years }, estimates) {
     return card("Over time", null, soft("It has too few dated reviews, from different years, to show a change."));
   }
   const place = el("div");
-  const draw = (at) => put(place, trendChart(periods.map(({ name, hits, votes }) =>
-    ({ name, ...estimate(hits[at], votes), note: `(${count(hits[at])} of ${counted(votes, "reader")})` })), "Share of readers"));
+  const whole = readers(...Object.values(years));
+  const draw = (at) => {
+    const byLength = ({ lengths }) => sum(lengths.map((votes, length) => votes * lake.reactions[at].byLength[length]));
+    put(place, trendChart(periods.map((period) => ({
+      name: period.name, ...estimate(period.hits[at], period.votes),
+      steady: (whole.hits[at] * byLength(period)) / (byLength(whole) || 1) / period.votes,
+      note: `(${count(period.hits[at])} of ${counted(period.votes, "reader")})`,
+    })), "Share of readers"));
+  };
   draw(found[0].at);
-  return card("Over time", "By the year of the review. Years with few readers are joined.",
+  return card("Over time",
+    "By the year of the review; years with few readers are joined. Short reviews mention less, so "
+    + "the dashed line shows what changes in length alone would give.",
     el("div", { class: "toolbar" }, menu("Reaction", found.map(({ at, words }) => [at, capital(words)]), null, draw)),
     place);
 }
