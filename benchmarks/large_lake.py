@@ -7,7 +7,7 @@ The reviews' scores are drawn at random, by genre and book, so the model does no
 """
 
 import argparse
-import statistics
+import os
 import subprocess
 import sys
 import tempfile
@@ -171,14 +171,16 @@ def build_large_lake(folder: str | Path, books: int = 50_000, reviews: int = 500
     return store
 
 
-def _seconds(*arguments: str) -> float:
+def _seconds(*arguments: str) -> tuple[float, float]:
+    """On the clock and of the processor, each the median of three runs."""
     command = [sys.executable, "-c", "from bookemo.cli import main; main()", *arguments]
     times = []
     for _ in range(3):
-        started = time.perf_counter()
+        started, used = time.perf_counter(), sum(os.times()[2:4])
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
+        times.append((time.perf_counter() - started, sum(os.times()[2:4]) - used))
+    clock, processor = np.median(times, axis=0)
+    return clock, processor
 
 
 def neighbours_found(library: Library) -> tuple[float, float]:
@@ -202,7 +204,7 @@ def time_commands(store: Store) -> None:
             *neighbours_found(library)
         )
     )
-    floor = _seconds("--version")
+    floor = _seconds("--version")[1]
     for name, arguments in {
         "show": ["show", first],
         "similar": ["similar", second],
@@ -212,8 +214,8 @@ def time_commands(store: Store) -> None:
         "recommend --like": ["recommend", "--like", first, "--dislike", second],
         "recommend --reader": ["recommend", "--reader", make_id("u", "0")],
     }.items():
-        seconds = _seconds(*arguments, "--lake", store.location)
-        print(f"{name:20} {seconds:.2f} s, {seconds / floor:.1f} times `bookemo --version`")
+        clock, used = _seconds(*arguments, "--lake", store.location)
+        print(f"{name:20} {clock:.2f} s; {used:.2f} s of CPU, {used / floor:.1f} times `--version`")
 
 
 def main() -> None:

@@ -18,9 +18,9 @@ from bookemo.discovery.sparse import Sparse
 from bookemo.discovery.taste import Taste
 
 #: By whole stars, from unrated to five. Even a book rated low shows what its reader picks up.
-READ_WEIGHTS = np.array([0.8, 0.3, 0.4, 0.7, 1, 1], np.float32)
-#: The same for the one who asks, whose low ratings must push their like away.
-ASKED_WEIGHTS = np.array([0.5, -0.25, 0, 0.85, 1, 1])
+READ_WEIGHTS = np.array([0.8, 0.7, 0.7, 0.9, 1, 1], np.float32)
+#: The same for the one who asks, whose one star must push its like away.
+ASKED_WEIGHTS = np.array([0.5, -0.2, 0.3, 0.85, 1, 1])
 #: A dislike says more about what a book is like than about who else reads it.
 DISLIKE_IN_CONTENT = 3
 #: The most books that EASE is solved over, of the reader's own and in all: about 40 ms.
@@ -38,7 +38,7 @@ HALF_WARM_READERS = 1
 #: Content is fitted, by ridge regression, to the reader's stars plus this many times EASE's scores.
 EASE_IN_CONTENT, CONTENT_PENALTY = 3, 1
 #: Next reads follow genres and authors more than they follow feelings.
-CONTENT = BLEND._replace(feelings=0.05)
+CONTENT = BLEND._replace(feelings=0.02)
 #: Enough to order books that nothing else tells apart.
 _POPULAR_WEIGHT = 0.001
 
