@@ -5,6 +5,7 @@ import gzip
 import json
 import random
 from collections.abc import Iterator
+from datetime import date, timedelta
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -41,10 +42,10 @@ def reviews(
     for number in range(first, 10**12):
         text = " ".join(chance.choices(sentences, k=chance.choice(lengths)))
         book = chance.randrange(books)
-        date = f"20{chance.randrange(10, 25)}-{chance.randrange(1, 13):02}-{chance.randrange(1, 29):02}"
+        day = date(2010, 1, 1) + timedelta(chance.randrange(5000))
         yield (
             chance.randrange(10**7), f"R{number}", f"B{book:09}", f"Book {book}",
-            chance.randint(1, 5), chance.randrange(9), f"{text} {number}", date,
+            chance.randint(1, 5), chance.randrange(9), f"{text} {number}", day,
         )  # fmt: skip
 
 

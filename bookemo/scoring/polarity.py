@@ -68,7 +68,7 @@ def _analyser() -> Any:
     from textblob.en import sentiment
 
     class Loaded(dict[str, Any]):
-        """TextBlob's method over a plain dict. Its own asks at each look-up whether it has loaded."""
+        """TextBlob's method over a plain dict: its own asks at each look-up if it has loaded."""
 
         assessments = type(sentiment).assessments
 

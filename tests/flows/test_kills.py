@@ -21,7 +21,7 @@ def test_after_a_random_kill_the_next_run_gives_the_same_tables(bookemo, api, tm
         return Store(shutil.copytree(tmp_path / "data_lake", tmp_path / name))
 
     def start(store):
-        """Returns once the run has begun to write; a kill while Python loads would prove nothing."""
+        """Returns once the run has begun to write; a kill before that would prove nothing."""
         before = store.storage.stamps("runs")
         command = [*COMMAND, "import", DEMO, tmp_path / "a.csv", "--lake", store.location]
         process = subprocess.Popen(command, env=os.environ | {"PREFECT_API_URL": api})
