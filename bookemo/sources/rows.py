@@ -167,7 +167,8 @@ class RowReader:
         value, fault = _parsed(name, values.parse_id, cell)
         if fault:
             self.unreadable[fault] += 1
-        return None if value in ("None", "NA") else value
+        is_profile = name == "review_id" and _PROFILE_LINK.search(cell)
+        return None if is_profile or value in ("None", "NA") else value
 
     def _read_date(self, value: str) -> datetime:
         try:

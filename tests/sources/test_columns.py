@@ -47,6 +47,7 @@ EXPORT = (
         ("book,author,review\nEmma,https://example.org/Hidden,Witty", {"authors": None}),
         ("book,book_author,author,review\nEmma,Austen,Hidden,Witty", {"authors": ("Austen",)}),
         ("title,url,review\nEmma,https://example.org/user/Hidden,Witty", {"title": "Emma"}),
+        ("id,title,review\nhttps://example.org/user/Hidden,Emma,Witty", {"title": "Emma"}),
         ("title,author_id,name,review\nEmma,3,Hidden,Witty", {"title": "Emma"}),
         (
             "link,review\nhttps://goodreads.com/book/show/6969.Emma,Witty\n"

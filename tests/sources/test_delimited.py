@@ -49,8 +49,15 @@ def test_a_stray_quotation_mark_costs_no_other_row(tmp_path, before, later):
     assert result.rejected_lines in ([], [before.count("\n") + 2])
 
 
-def test_two_stray_marks_do_not_merge_rows_without_figures(tmp_path):
-    content = 'title,review\nKim,"Fine, really"\nEmma,"Stray\nDracula,Next\nIvanhoe,Long"\n'
+@pytest.mark.parametrize(
+    "content",
+    [
+        'title,review\nKim,"Fine, really"\nEmma,"Stray\nDracula,next\nIvanhoe,long"\n',
+        'title,stars,review\nKim,1,"Fine, really"\nEmma,4,"Stray\nDracula,,Next\nIvanhoe,,Long"\n',
+        'review,title\n"Fine, really",Kim\n"Stray,Emma\nNext,Dracula\nLong",Ivanhoe\n',
+    ],
+)
+def test_two_stray_marks_do_not_merge_rows(tmp_path, content):
     result = imported(saved(tmp_path, content))
     assert result.column("title") == ["Kim", "Dracula", "Ivanhoe"]
     assert result.rejected_lines == [3]

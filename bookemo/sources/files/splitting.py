@@ -160,12 +160,15 @@ class Splitter:
         columns = [
             [row[at] for row in rows] for at in (*range(opened), *range(opened + 1 - width, 0))
         ]
-        figures = [[bool(_FIGURE.fullmatch(cell)) for cell in column] for column in columns]
-        if any(column[0] or column[-1] for column in figures):
-            return any(map(all, figures))
+        if any(_FIGURE.fullmatch(column[at]) for column in columns for at in (0, -1)):
+            return any(
+                any(column) and all(map(_FIGURE.fullmatch, filter(None, column)))
+                for column in columns
+            )
         # In prose, a space follows a comma; between cells, none does.
-        is_tight = all(cell[:1].isalnum() for column in columns for cell in column)
-        return is_tight and not (is_closed and (self._is_trusted or not "".join(starts).isupper()))
+        firsts = "".join(cell[:1] for column in columns for cell in column)
+        is_marked = separator != "," or firsts.isupper() or "".join(starts).isupper()
+        return firsts.isalnum() and (not is_closed or (is_marked and not self._is_trusted))
 
     def _fitted(self, cells: list[str]) -> tuple[Sequence[str], str | None]:
         separator, width = self._dialect.separator, len(self._dialect.header)
