@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pandas as pd
 import pytest
 import requests
+from playwright.sync_api import sync_playwright
 
 from bookemo.lake.store import Store
 from tests.operations.installation import (
@@ -45,6 +46,16 @@ def night(here):
     return run_id
 
 
+@pytest.fixture
+def page():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER).new_page()
+        page.set_default_timeout(90_000)
+        yield page
+
+
 def test_the_schedule_comes_from_the_settings(here):
     (schedule,) = here.nightly["schedules"]
     assert schedule["active"]
@@ -73,27 +84,42 @@ def test_a_night_fills_the_lake_and_tells_no_webhook(here, night):
     assert here.messages(night) == []
 
 
-def test_the_runs_page_shows_titles_as_text_and_calls_nobody(here, night):
-    from playwright.sync_api import expect, sync_playwright
-
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
+def test_the_runs_page_shows_titles_as_text_and_calls_nobody(here, night, page):
     outside = []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER).new_page()
-        page.route(
-            lambda url: not url.startswith(here.url),
-            lambda route: (outside.append(route.request.url), route.abort()),
-        )
-        page.add_init_script(
-            "window.blocked = [];"
-            "addEventListener('securitypolicyviolation', e => blocked.push(e.blockedURI))"
-        )
-        page.goto(f"{here.url}/runs/flow-run/{night}?tab=Artifacts")
-        page.get_by_text("run-summary").first.click(timeout=60_000)
-        expect(page.locator("li", has_text=TITLE).first).to_be_visible(timeout=60_000)
-        assert page.locator("img[src=x], a[href*='example.test']").count() == 0
-        assert page.evaluate("blocked") == outside == []
+    page.route(
+        lambda url: not url.startswith(here.url),
+        lambda route: (outside.append(route.request.url), route.abort()),
+    )
+    page.add_init_script(
+        "window.blocked = [];"
+        "addEventListener('securitypolicyviolation', e => blocked.push(e.blockedURI))"
+    )
+    page.goto(f"{here.url}/runs/flow-run/{night}?tab=Artifacts")
+    page.get_by_text("run-summary").first.click()
+    page.locator("li", has_text=TITLE).first.wait_for()
+    assert page.locator("img[src=x], a[href*='example.test']").count() == 0
+    assert page.evaluate("blocked") == outside == []
+
+
+def test_a_page_on_another_port_cannot_post_to_it(here, page):
+    here.sites.replies["/page"] = (200, "<p>Another site</p>", {"Content-Type": "text/html"})
+    page.goto(f"{here.sites.url}/page")
+    # A body of no type needs no permission from the server, and Prefect reads it as JSON.
+    page.evaluate(
+        "url => fetch(url, {method: 'POST', mode: 'no-cors', "
+        "body: new Blob([JSON.stringify({name: 'planted'})])})",
+        f"{here.url}/api/flows/",
+    )
+    assert "planted" not in [flow["name"] for flow in here.post("flows/filter")]
+
+
+@pytest.mark.slow
+def test_an_import_can_use_it(here):
+    (here.folder / "few.csv").write_text("title,review\nEmma,I laughed all the way through.\n")
+    command = here.start("bookemo", "import", "few.csv", "--lake", "imported_lake")
+    assert command.wait(180) == 0, command.output()
+    (run,) = here.post("flow_runs/filter", flows={"name": {"any_": ["import"]}})
+    assert run["state_type"] == "COMPLETED"
 
 
 def test_a_night_that_finds_the_lake_locked_is_skipped_and_reported(here):
