@@ -11,6 +11,7 @@ import pytest
 import requests
 from playwright.sync_api import sync_playwright
 
+from benchmarks.report_opening import QUIET_CHROMIUM
 from bookemo.lake.store import Store
 from tests.operations.installation import (
     TITLE,
@@ -23,10 +24,6 @@ from tests.operations.installation import (
 from tests.sites import Sites
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are read from /proc")
-QUIET_BROWSER = [
-    "--disable-background-networking", "--disable-component-update", "--disable-sync",
-    "--disable-quic", "--no-first-run",
-]  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +48,7 @@ def page():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER).new_page()
+        page = playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM).new_page()
         page.set_default_timeout(90_000)
         yield page
 
