@@ -49,10 +49,11 @@ def time_writing(store: Store) -> Path:
     for name in ("first report", "nothing new", "after a night"):
         if name == "after a night":
             add_night(store)
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.process_time()
         index = write_report(store)
         times.append(time.perf_counter() - started)
-        print(f"{name:16}{times[-1]:6.2f} s, {times[-1] / times[0]:.1%} of the first")
+        used, ratio = time.process_time() - used, times[-1] / times[0]
+        print(f"{name:16}{times[-1]:6.2f} s ({used:.2f} s of CPU), {ratio:.1%} of the first")
     sizes = [path.stat().st_size for path in index.parent.rglob("*") if path.is_file()]
     print(f"{len(sizes):,} files, {sum(sizes) / 1e6:,.0f} MB")
     return index
