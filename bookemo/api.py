@@ -1,6 +1,8 @@
 """The Python interface: `bookemo.score` and `bookemo.Lake`. Methods import what they need."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -63,10 +65,74 @@ class Lake:
         return frame
 
     def status(self, *, max_age: str | None = None, deep: bool = False) -> dict[str, Any]:
-        """Row counts, what is stale, the last runs, and `problems`, which is empty if all is well."""
+        """Row counts, what is stale, the last runs, and `problems`: none if all is well."""
         from bookemo.status import lake_status
 
         return lake_status(self.store, max_age=max_age, deep=deep)
+
+    def show(
+        self,
+        book: str,
+        *,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        source: str | Sequence[str] | None = None,
+        advance_copies: bool = True,
+    ) -> dict[str, Any]:
+        """A book's profile, what sets it apart with quotations, and fans against critics."""
+        from bookemo.discovery.naming import find_book
+        from bookemo.profiles.selection import select
+        from bookemo.profiles.view import view_book
+
+        selection = select(self.store, since, until, source, advance_copies)
+        return view_book(self.store, find_book(self.store, book), selection)
+
+    def compare(
+        self,
+        *books: str | Iterable[str],
+        out: str | PathLike[str] | None = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        source: str | Sequence[str] | None = None,
+        advance_copies: bool = True,
+    ) -> dict[str, Any]:
+        """The first book against the others, or else those most like it. `out` gets a page."""
+        from bookemo.discovery.naming import Names
+        from bookemo.profiles.comparison import compare_books
+        from bookemo.profiles.selection import select
+
+        selection = select(self.store, since, until, source, advance_copies)
+        names = [name for book in books for name in ([book] if isinstance(book, str) else book)]
+        comparison = compare_books(self.store, list(map(Names(self.store).find, names)), selection)
+        if out is not None:
+            from bookemo.report.comparison import write_comparison
+
+            write_comparison(comparison, Path(out))
+        return asdict(comparison)
+
+    def export(
+        self,
+        out: str | PathLike[str],
+        *,
+        format: str = "csv",
+        tables: str | Sequence[str] = (),
+        text: bool = True,
+        readers: bool = True,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        source: str | Sequence[str] | None = None,
+        advance_copies: bool = True,
+    ) -> dict[str, Any]:
+        """Write CSV files, or with `format="parquet"` a frozen snapshot. Returns the manifest."""
+        from bookemo.export.extract import Extract
+        from bookemo.export.folder import export_lake
+        from bookemo.profiles.selection import select
+
+        selection = select(self.store, since, until, source, advance_copies)
+        names = [tables] if isinstance(tables, str) else tables
+        return export_lake(
+            Extract(self.store, selection, text, readers), _local(out), format, names
+        )
 
     def similar(
         self,
@@ -118,3 +184,16 @@ class Lake:
 
         question = Question(self.store, genre, among, top, on_note)
         return question.recommend(like, dislike, reader, export, like_minded=like_minded)
+
+    def report(self, out: str | PathLike[str] | None = None) -> dict[str, str]:
+        """Write the static site. `path` is its first page, and `url` opens that in a browser."""
+        from bookemo.report.site import write_report
+
+        index = write_report(self.store, load_settings(report=out and _local(out)).report)
+        return {"path": str(index), "url": index.as_uri()}
+
+
+def _local(out: str | PathLike[str]) -> Path:
+    if (path := Path(out)).parts[:1] == ("s3:",):
+        raise InputError(f"Exports and reports are written to a local folder, not to {out}.")
+    return path

@@ -14,7 +14,11 @@ class InputError(BookemoError):
 
 
 class LakeError(BookemoError):
-    """A lake that is missing, locked, damaged or of another format."""
+    """A lake that is missing, damaged or of another format."""
+
+
+class LockedError(LakeError):
+    """A lake that another run is writing to."""
 
 
 class CheckError(BookemoError):

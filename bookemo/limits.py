@@ -10,3 +10,5 @@ NESTING_LIMIT = 100
 UNPACKING_LIMIT = 200
 #: Bytes that any file may unpack to, whatever its ratio.
 UNPACKING_ALLOWANCE = 64 * 2**20
+#: Columns of a table. The widest export has 31.
+COLUMN_LIMIT = 1_000

@@ -3,11 +3,12 @@
 from bookemo.lake.runs import Run
 from bookemo.scoring.steps import STEPS
 
+# "(s)" becomes "s" unless there is just one.
 _LANDED = {
-    "reviews_added": "new reviews",
-    "reviews_edited": "changed reviews",
-    "ratings": "ratings",
-    "book_rows": "books",
+    "reviews_added": "new review(s)",
+    "reviews_edited": "changed review(s)",
+    "ratings": "rating(s)",
+    "book_rows": "book(s)",
     "duplicates": "already known",
     "quarantined": "set aside in quarantine",
     "forgotten": "dropped as forgotten",
@@ -22,26 +23,33 @@ _SCRAPED = {
 def headlines(run: Run) -> list[str]:
     lines = []
     if scraped := run.steps.get("scrape"):
-        others = [
-            f"{n:,} {words}" for key, words in _SCRAPED.items() if (n := scraped.details[key])
-        ]
-        fetched = f"Fetched {scraped.rows_kept:,} books in {scraped.details['requests']:,} requests"
-        lines.append(", ".join([fetched, *others]) + ".")
+        books, requests = scraped.rows_kept, scraped.details["requests"]
+        fetched = f"Fetched {_counted(books, 'book(s)')} in {_counted(requests, 'request(s)')}"
+        lines.append(", ".join([fetched, *_parts(scraped.details, _SCRAPED)]) + ".")
     if landed := run.steps.get("land"):
-        parts = [f"{n:,} {words}" for key, words in _LANDED.items() if (n := landed.details[key])]
-        lines.append(f"Read {landed.rows_in:,} rows" + (f": {', '.join(parts)}." if parts else "."))
-    scored = {step: c.rows_in for step, c in run.steps.items() if step in STEPS}
-    if (most := max(scored.values(), default=0)) and min(scored.values()) < most:
-        steps = ", ".join(step for step, count in scored.items() if count == most)
-        lines.append(f"Scored {most:,} texts again ({steps}).")
+        parts = ", ".join(_parts(landed.details, _LANDED))
+        lines.append(f"Read {_counted(landed.rows_in, 'row(s)')}{': ' * bool(parts)}{parts}.")
+    scored = {step: counts.rows_in for step, counts in run.steps.items() if step in STEPS}
+    if len(set(scored.values())) > 1:
+        steps = ", ".join(f"{step} {count:,}" for step, count in scored.items() if count)
+        lines.append(f"Scored texts by step: {steps}.")
     elif scored:
-        english = f", {run.steps['language'].details['english']:,} in English" if most else ""
-        lines.append(f"Scored {most:,} texts{english}.")
+        texts, english = scored["language"], run.steps["language"].details["english"]
+        lines.append(
+            f"Scored {_counted(texts, 'text(s)')}{f', {english:,} in English' * bool(texts)}."
+        )
     if (checked := run.steps.get("check")) and checked.rows_in:
         met, failed = checked.details["passed"], checked.details["failed"]
-        lines.append(f"Checked {checked.rows_in:,} rows: {met:,} expectations met, {failed:,} not.")
+        lines.append(f"Checks: {met:,} expectations met, {failed:,} not.")
     if profiled := run.steps.get("profiles"):
-        lines.append(
-            f"{profiled.details['books']:,} book profiles, {profiled.rows_kept:,} changed."
-        )
+        profiles = _counted(profiled.details["books"], "book profile(s)")
+        lines.append(f"{profiles}, {profiled.rows_kept:,} changed.")
     return lines
+
+
+def _parts(counts: dict[str, int], words: dict[str, str]) -> list[str]:
+    return [_counted(counts[key], words[key]) for key in words if counts[key]]
+
+
+def _counted(count: int, words: str) -> str:
+    return f"{count:,} {words.replace('(s)', 's' * (count != 1))}"

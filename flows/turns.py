@@ -21,7 +21,7 @@ from prefect.context import FlowRunContext
 from prefect.states import Cancelled, Crashed, Failed, State
 from prefect.utilities.urls import url_for
 
-from bookemo.errors import BookemoError, InputError, LakeError
+from bookemo.errors import BookemoError, InputError, LockedError
 from bookemo.flows.webhook import notify
 from bookemo.lake.store import Store
 from bookemo.lake.writer import writing
@@ -54,9 +54,7 @@ def taking_turn(lake: str) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             stack.enter_context(writing(Store(lake), "bookemo refresh"))
-        except LakeError as error:
-            if " is locked by " not in str(error):
-                raise
+        except LockedError as error:
             notify(run.name, "skipped", str(error), url_for(run))
             raise _SkippedError(str(error)) from None
         close_killed(_found_dead(run, run.deployment_id))

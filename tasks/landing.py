@@ -14,24 +14,24 @@ from bookemo.sources.inbox import Inbox
 from bookemo.sources.landing import land, new_staging
 from bookemo.sources.mapping import ImportOptions
 from bookemo.sources.reading import InputFile, Reading, find_files, read_files
+from bookemo.tasks.options import named
 from bookemo.tasks.progress import progress
-from bookemo.tasks.retrying import RETRIED
 
 
-@task(name="Land files", **RETRIED)
+@task(**named("Land files"))
 def land_files(run: Run, checker: Checker, paths: list[Path], options: ImportOptions) -> None:
     reading = Reading()
     _land(run, checker, list(find_files(paths, reading)), options, reading)
 
 
-@task(name="Land fetched books and the inbox", **RETRIED)
+@task(**named("Land fetched books and the inbox"))
 def land_inbox(run: Run, checker: Checker, folder: Path) -> None:
     inbox, reading = Inbox(Store(run.lake), folder), Reading()
     _land(run, checker, inbox.new_files(reading), ImportOptions(), reading)
     inbox.mark_imported(reading.read)
 
 
-@task(name="Land fetched books", **RETRIED)
+@task(**named("Land fetched books"))
 def land_fetched(run: Run, checker: Checker) -> None:
     _land(run, checker, [], ImportOptions(), Reading())
 
@@ -58,7 +58,7 @@ def _land(
     run.fail("land", *reading.refusals)
 
 
-@task(name="Scrape the listed books", **RETRIED)
+@task(**named("Scrape the listed books"))
 def scrape_books(run: Run, settings: Settings, force: bool) -> None:
     from bookemo.sources.web.scraping import scrape
 
@@ -70,7 +70,7 @@ def scrape_books(run: Run, settings: Settings, force: bool) -> None:
     run.fail("scrape", *report.errors)
 
 
-@task(name="Fill in book details", **RETRIED)
+@task(**named("Fill in book details"))
 def enrich_books(run: Run, settings: Settings) -> bool:
     """Whether any details were found."""
     from bookemo.sources.web.enrichment import enrich
@@ -82,14 +82,14 @@ def enrich_books(run: Run, settings: Settings) -> bool:
     return bool(report.books_filled)
 
 
-@task(name="Take back a run", **RETRIED)
+@task(**named("Take back a run"))
 def undo_run(run: Run, run_id: str) -> None:
     with run.timing("undo"):
         count = removal.undo_run(Store(run.lake), run_id)
     run.notes.append(f"Took back {count:,} rows of the run {run_id}.")
 
 
-@task(name="Erase what is to be forgotten", **RETRIED)
+@task(**named("Erase what is to be forgotten"))
 def erase_forgotten(run: Run) -> None:
     with run.timing("forget"):
         count = removal.erase_forgotten(Store(run.lake))

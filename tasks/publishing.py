@@ -8,16 +8,16 @@ from bookemo.lake.runs import Run
 from bookemo.lake.store import Shard, Store
 from bookemo.quality.checker import Checker
 from bookemo.quality.publishing import publish_scores
-from bookemo.tasks.retrying import RETRIED
+from bookemo.tasks.options import named
 
 
-@task(name="Check and publish scores", task_run_name="Check and publish: {shard}", **RETRIED)
+@task(**named("Check and publish scores", per_shard=True))
 def publish_shard(run: Run, checker: Checker, shard: Shard) -> None:
     if bad := publish_scores(Store(run.lake), shard, run.run_id, checker):
         run.warnings.append(f"{bad} reviews of {shard} have no scores: see quarantine.")
 
 
-@task(name="Apply trained models", **RETRIED)
+@task(**named("Apply trained models"))
 def apply_trained_models(run: Run) -> None:
     from bookemo.evaluation.custom import update_custom_scores
     from bookemo.evaluation.genres import predict_missing_genres
@@ -28,7 +28,7 @@ def apply_trained_models(run: Run) -> None:
         run.count("genres", kept=predict_missing_genres(Store(run.lake)))
 
 
-@task(name="Profile books", **RETRIED)
+@task(**named("Profile books"))
 def profile_books(run: Run) -> None:
     from bookemo.profiles.aggregate import publish_profiles
 
@@ -38,7 +38,7 @@ def profile_books(run: Run) -> None:
     run.moved = [f"{move.title or move.book_id}: {move.what}" for move in result.moved]
 
 
-@task(name="Find similar books", **RETRIED)
+@task(**named("Find similar books"))
 def find_similar_books(run: Run) -> None:
     from bookemo.discovery.index import publish_similar
 
@@ -46,14 +46,23 @@ def find_similar_books(run: Run) -> None:
         run.count("similar", kept=publish_similar(Store(run.lake)))
 
 
-@task(name="Write the report", **RETRIED)
+@task(**named("Write the report"))
 def write_site(run: Run, folder: Path | None) -> None:
     from bookemo.report.site import write_report
 
-    run.report = write_report(Store(run.lake), folder)
+    with run.timing("report"):
+        run.report = write_report(Store(run.lake), folder)
 
 
-@task(name="Rewrite the report", **RETRIED)
+@task(**named("Add this run to the report"))
+def add_run_to_site(lake: str, folder: Path) -> None:
+    """Only the run history is rewritten, now that the run's own rows are in it."""
+    from bookemo.report.site import write_report
+
+    write_report(Store(lake), folder)
+
+
+@task(**named("Rewrite the report"))
 def rewrite_sites(run: Run, folder: Path | None) -> None:
     """Rewrite the reports that exist, in the lake's usual place and the configured one."""
     from bookemo.report.folder import MANIFEST

@@ -5,30 +5,30 @@ from prefect import Task, task
 from bookemo.lake.store import Shard, Store
 from bookemo.scoring import steps
 from bookemo.scoring.shards import StepResult, run_step
-from bookemo.tasks.retrying import RETRIED
+from bookemo.tasks.options import named
 
 
-@task(name="Detect language", task_run_name="Detect language: {shard}", **RETRIED)
+@task(**named("Detect language", per_shard=True))
 def detect_language(lake: str, shard: Shard) -> StepResult:
     return run_step(Store(lake), steps.LANGUAGE, shard)
 
 
-@task(name="Clean text", task_run_name="Clean text: {shard}", **RETRIED)
+@task(**named("Clean text", per_shard=True))
 def clean_text(lake: str, shard: Shard) -> StepResult:
     return run_step(Store(lake), steps.CLEAN, shard)
 
 
-@task(name="Score polarity", task_run_name="Score polarity: {shard}", **RETRIED)
+@task(**named("Score polarity", per_shard=True))
 def score_polarity(lake: str, shard: Shard) -> StepResult:
     return run_step(Store(lake), steps.POLARITY, shard)
 
 
-@task(name="Count emotions", task_run_name="Count emotions: {shard}", **RETRIED)
+@task(**named("Count emotions", per_shard=True))
 def count_emotions(lake: str, shard: Shard) -> StepResult:
     return run_step(Store(lake), steps.EMOTIONS, shard)
 
 
-@task(name="Read reactions", task_run_name="Read reactions: {shard}", **RETRIED)
+@task(**named("Read reactions", per_shard=True))
 def read_reactions(lake: str, shard: Shard) -> StepResult:
     return run_step(Store(lake), steps.MODEL, shard)
 

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from bookemo import __version__
-from bookemo.cli import discovery, pipeline, research, scoring, serving, status
+from bookemo.cli import books, discovery, pipeline, report, research, scoring, serving, status
 from bookemo.cli.output import print_error
 from bookemo.errors import BookemoError
+from bookemo.scoring.startup import collect_garbage_rarely
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -26,8 +27,11 @@ for _name, _command in {
 
 for _command in (research.evaluate, research.agreement, research.sample, research.train):
     app.command(rich_help_panel="Research")(_command)
+for _command in (books.show, books.compare, books.export):
+    app.command(rich_help_panel="Books")(_command)
 for _command in (discovery.similar, discovery.find, discovery.recommend):
     app.command(rich_help_panel="Discovery")(_command)
+app.command(rich_help_panel="Discovery")(report.report)
 
 
 @app.callback(invoke_without_command=True)
@@ -41,6 +45,7 @@ def _options(
 
 
 def main() -> None:
+    collect_garbage_rarely()
     try:
         app()
     except (BookemoError, OSError) as error:

@@ -80,8 +80,8 @@ def _count(number: int, noun: str) -> str:
 
 
 def _heading(out: Console, book: Row, prefix: str = "") -> None:
-    by = [" by ", _text(", ".join(book["authors"][:3]))] if book["authors"] else []
-    out.print(Text.assemble(prefix, _name(book), *by))
+    by = Text(" by ") + _text(", ".join(book["authors"][:3])) if book["authors"] else Text()
+    out.print(Text.assemble(prefix, _name(book), by))
     facts = [
         book["mood"] and Text(book["mood"], "bold cyan"),
         book["review_count"] and Text(_count(book["review_count"], "review")),

@@ -24,3 +24,9 @@ MapOption = Annotated[
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="For text that is not UTF-8, such as cp1252.")
 ]
+BooksOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The list of books; else books.txt.")
+]
+InboxOption = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Files to import once; else ./inbox.")
+]

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bookemo.cli.flow_runs import as_writer, run_flow
-from bookemo.cli.options import EncodingOption, LakeOption, LexiconOption, MapOption
+from bookemo.cli.options import (
+    BooksOption,
+    EncodingOption,
+    InboxOption,
+    LakeOption,
+    LexiconOption,
+    MapOption,
+)
 from bookemo.cli.output import print_error, print_line
 from bookemo.errors import InputError
 
@@ -117,16 +124,13 @@ def _look_first(paths: list[Path], options: "ImportOptions", *, is_dry_run: bool
 
 def refresh(
     lake: LakeOption = None,
-    books: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The list of books; else books.txt.")
-    ] = None,
-    inbox: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Files to import once; else ./inbox.")
-    ] = None,
+    books: BooksOption = None,
+    inbox: InboxOption = None,
     lexicon: LexiconOption = None,
     force: Annotated[bool, typer.Option("--force", help="Also fetch books not yet due.")] = False,
 ) -> None:
     """The nightly flow: scrape, import the inbox, enrich, analyse, check and report."""
+    from bookemo.flows.webhook import notifying
     from bookemo.settings import load_settings
 
     settings = load_settings(lake=lake)
@@ -136,7 +140,7 @@ def refresh(
 
         return refresh(settings.lake, books, inbox, lexicon, force)
 
-    with as_writer(settings.lake, "refresh"):
+    with notifying(as_writer(settings.lake, "refresh")):
         run_flow(start)
 
 

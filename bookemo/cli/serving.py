@@ -4,12 +4,11 @@ import os
 import signal
 import socket
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bookemo.cli.options import LakeOption, LexiconOption
+from bookemo.cli.options import BooksOption, InboxOption, LakeOption, LexiconOption
 from bookemo.cli.output import print_error, print_line
 from bookemo.errors import InputError
 
@@ -20,12 +19,8 @@ if TYPE_CHECKING:
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 4200,
     lake: LakeOption = None,
-    books: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The list of books; else books.txt.")
-    ] = None,
-    inbox: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Files to import once; else ./inbox.")
-    ] = None,
+    books: BooksOption = None,
+    inbox: InboxOption = None,
     lexicon: LexiconOption = None,
     cron: Annotated[
         str | None, typer.Option(metavar="LINE", help='When to run; else "0 2 * * *".')

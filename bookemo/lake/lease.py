@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from bookemo.errors import BookemoError, InputError, LakeError
+from bookemo.errors import BookemoError, InputError, LockedError
 from bookemo.lake.bucket import Bucket, ChangedError
 from bookemo.lake.storage import locked_error, lost_error
 
@@ -93,8 +93,8 @@ class Lease:
             with suppress(OSError):  # another user's
                 _sign_of_life(holder.token).unlink()
 
-    def _refusal(self, holder: Holder | None) -> LakeError:
-        return LakeError(
+    def _refusal(self, holder: Holder | None) -> LockedError:
+        return LockedError(
             f"{locked_error(self._lake, holder.writer if holder else 'another writer')} "
             f"If it has died, the lock runs out within {LEASE_SECONDS:.0f} seconds."
         )

@@ -16,7 +16,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.fs as fs
 
-from bookemo.errors import InputError, LakeError
+from bookemo.errors import InputError, LakeError, LockedError
 
 _WORKING_FOR: ContextVar[str | None] = ContextVar("working_for", default=None)
 
@@ -151,8 +151,8 @@ def describe_writer(writer: str) -> str:
     return f"{writer} (process {os.getpid()} on {socket.gethostname()}, since {since})"
 
 
-def locked_error(location: str, first: str) -> LakeError:
-    return LakeError(f"The lake {location} is locked by {first}. Try again when it has finished.")
+def locked_error(location: str, first: str) -> LockedError:
+    return LockedError(f"The lake {location} is locked by {first}. Try again when it has finished.")
 
 
 def lost_error(location: str) -> LakeError:

@@ -15,8 +15,8 @@ MOOD_CROWD = 0.3
 #: A book leaves a crowded mood only for another that is at least this part as strong.
 NEARLY_AS_TRUE = 0.6
 
-_COLUMNS = [REACTIONS.index(mood.reaction) for mood in MOODS]
-_WEIGHTS = np.array([mood.weight for mood in MOODS])
+_COLUMNS = np.array([REACTIONS.index(mood.reaction) for mood in MOODS])
+_WEIGHTS: Reals = np.array([mood.weight for mood in MOODS])
 # A lake of three books cannot keep any mood under 30%.
 _CROWD_BOOKS = 10
 

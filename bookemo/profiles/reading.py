@@ -114,12 +114,12 @@ def _profile(
         )
     else:
         note = None
+    known: dict[str, Any] = {name: facts.get(name) for name in _FACTS} | counts
     return Profile(
         book_id=book_id,
         title=facts.get("title"),
         authors=facts.get("authors") or [],
         note=note,
         reactions=reactions,
-        **counts,
-        **{name: facts.get(name) for name in _FACTS},
+        **known,
     )

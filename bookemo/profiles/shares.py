@@ -60,7 +60,7 @@ def wilson(hits: Integers, votes: Integers) -> tuple[Reals, Reals]:
 
 def effect(share: Reals, other: Reals) -> Reals:
     """Cohen's h: a difference of shares, on a scale where rare and common ones are as noisy."""
-    return 2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(other)))
+    return np.asarray(2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(other))))
 
 
 @cache
@@ -103,8 +103,8 @@ class _Usual:
             for column in (LENGTH, SOURCE)
         )
         kinds = np.unique(sources * len(LENGTHS) + lengths, return_inverse=True)[1]
-        votes = lake.strata[:, VOTES] * self._weights
-        self._levels = []
+        votes: Reals = np.multiply(lake.strata[:, VOTES], self._weights)
+        self._levels: list[tuple[Integers, Integers, int, Reals]] = []
         for groups, prior in ((lengths, LAKE_PRIOR_VOTES), (kinds, SOURCE_PRIOR_VOTES)):
             own = np.unique(groups * (len(lake.book_ids) + 1) + books, return_inverse=True)[1]
             others = _sum_by(groups, votes) - _sum_by(own, votes)

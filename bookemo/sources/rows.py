@@ -104,7 +104,7 @@ class RowReader:
             "authors": partial(values.parse_authors, is_list=is_list)
         }
         # These columns repeat a few values over many rows.
-        remembered = lru_cache(maxsize=20_000)
+        remembered = lru_cache(maxsize=200_000)
         self._mention = remembered(self._read_mention)
         self._date_order = cache(self._order_in_file)
         parsers: dict[str, Parser] = {

@@ -76,7 +76,7 @@ def test_the_amazon_set_twice(bookemo, data, tmp_path):
     for table, count in {"reviews": 36_159, "review_scores": 36_159, "book_profiles": 95}.items():
         folder = tmp_path / "data_lake" / table
         assert len(pd.read_parquet(folder)) == len(pl.read_parquet(folder)) == count
-        assert duckdb.sql(f"SELECT count(*) FROM '{folder}/**/*.parquet'").fetchone() == (count,)
+        assert duckdb.sql(f"SELECT count(*) FROM '{folder}/**/*.parquet'").fetchall() == [(count,)]
     before = file_bytes(Store(tmp_path / "data_lake"))
     assert "Scored 0 texts" in bookemo("import", data / "reviews" / "amazon")
     assert file_bytes(Store(tmp_path / "data_lake")) == before

@@ -13,7 +13,7 @@ def test_a_blocked_night_finishes_its_other_steps_fails_and_resumes(bookemo, tmp
     with Sites() as sites:
         sites.add_book(11, "Emma", "Jane Austen", reviews=3)
         sites.add_book(12, "Kim", "Rudyard Kipling", reviews=4)
-        sites.break_path("/book/show/12", 202)
+        sites.break_path("/book/show/12", "202")
         assert "challenge" in bookemo("refresh", status=1, **sites.environment())
         assert store.count(REVIEW_SCORES) == 4
         assert (tmp_path / "data_lake" / "_report" / "index.html").exists()

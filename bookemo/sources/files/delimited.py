@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bookemo.errors import InputError
+from bookemo.limits import COLUMN_LIMIT
 from bookemo.sources.files.splitting import (
     BACKSLASHED,
     NO_SEPARATOR,
@@ -19,7 +20,6 @@ from bookemo.sources.files.splitting import (
 )
 from bookemo.sources.files.streams import open_text
 from bookemo.sources.files.table_file import (
-    COLUMN_LIMIT,
     HEADER_SEARCH_ROWS,
     Row,
     TableFile,

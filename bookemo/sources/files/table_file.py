@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bookemo.errors import InputError
+from bookemo.limits import COLUMN_LIMIT
 
 #: How many rows of titles and notes may stand above the header.
 HEADER_SEARCH_ROWS = 30
-#: Columns in one table. The widest export has 31.
-COLUMN_LIMIT = 1_000
 
 
 class Row(NamedTuple):

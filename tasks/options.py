@@ -1,4 +1,4 @@
-"""What all tasks share: no cache, since the lake is one, and a retry for what may heal."""
+"""What all tasks share: a readable name, no cache (the lake is one), and retries."""
 
 import errno
 from typing import Any, TypedDict
@@ -10,6 +10,8 @@ from bookemo.errors import BookemoError, TransientError
 
 
 class TaskOptions(TypedDict):
+    name: str
+    task_run_name: str
     retries: int
     retry_delay_seconds: list[float]
     retry_condition_fn: Any
@@ -24,10 +26,13 @@ def _may_heal(task: object, task_run: object, state: State[Any]) -> bool:
     return isinstance(error, TransientError) or not isinstance(error, BookemoError)
 
 
-RETRIED = TaskOptions(
-    retries=2,
-    retry_delay_seconds=[1, 5],
-    retry_condition_fn=_may_heal,
-    cache_policy=NO_CACHE,
-    persist_result=False,
-)
+def named(name: str, *, per_shard: bool = False) -> TaskOptions:
+    return TaskOptions(
+        name=name,
+        task_run_name=f"{name}: {{shard}}" if per_shard else name,
+        retries=2,
+        retry_delay_seconds=[1, 5],
+        retry_condition_fn=_may_heal,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+    )
