@@ -4,7 +4,7 @@ import errno
 from typing import Any, TypedDict
 
 from prefect.cache_policies import NO_CACHE
-from prefect.states import State
+from prefect.client.schemas.objects import State
 
 from bookemo.errors import BookemoError, TransientError
 

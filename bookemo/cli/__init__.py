@@ -1,6 +1,7 @@
 """The `bookemo` command. Commands import what they need when they run, so `--help` is instant."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -13,25 +14,21 @@ from bookemo.scoring.startup import collect_garbage_rarely
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for _name, _command in {
-    "demo": pipeline.demo,
-    "import": pipeline.import_files,
-    "refresh": pipeline.refresh,
-    "serve": serving.serve,
-    "undo": pipeline.undo,
-    "forget": pipeline.forget,
-    "status": status.status,
-    "score": scoring.score,
-}.items():
-    app.command(_name, rich_help_panel="Pipeline")(_command)
-
-for _command in (research.evaluate, research.agreement, research.sample, research.train):
-    app.command(rich_help_panel="Research")(_command)
-for _command in (books.show, books.compare, books.export):
-    app.command(rich_help_panel="Books")(_command)
-for _command in (discovery.similar, discovery.find, discovery.recommend):
-    app.command(rich_help_panel="Discovery")(_command)
-app.command(rich_help_panel="Discovery")(report.report)
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Pipeline": [
+        pipeline.demo, pipeline.import_files, pipeline.refresh, serving.serve, status.status,
+        pipeline.undo, pipeline.forget, scoring.score,
+    ],
+    "Books": [
+        books.show, books.compare, discovery.similar, discovery.find, discovery.recommend,
+        report.report, books.export,
+    ],
+    "Research": [research.evaluate, research.agreement, research.sample, research.train],
+}  # fmt: skip
+for _panel, _commands in _COMMANDS.items():
+    for _command in _commands:
+        _name = "import" if _command is pipeline.import_files else None
+        app.command(_name, rich_help_panel=_panel)(_command)
 
 
 @app.callback(invoke_without_command=True)

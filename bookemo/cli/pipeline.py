@@ -1,9 +1,8 @@
 """The commands that write to a lake."""
 
 import shlex
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -25,11 +24,6 @@ if TYPE_CHECKING:
 
 _DEMO = Path(__file__).parent.parent / "demo"
 _DEMO_BOOK = "Dracula"
-
-
-class Order(StrEnum):
-    DMY = "dmy"
-    MDY = "mdy"
 
 
 def demo(
@@ -77,7 +71,9 @@ def import_files(
     scale: Annotated[
         float | None, typer.Option(min=1, help="The top rating, if it is not 5.")
     ] = None,
-    date_order: Annotated[Order | None, typer.Option(help="How to read 01/02/2024.")] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, typer.Option(help="How to read 01/02/2024.")
+    ] = None,
     encoding: EncodingOption = None,
     lexicon: LexiconOption = None,
     overrides: Annotated[
@@ -92,9 +88,10 @@ def import_files(
     from bookemo.sources.mapping import ImportOptions, parse_mapping
 
     settings = load_settings(lake=lake, lexicon=lexicon, overrides=overrides)
-    order = date_order and date_order.value
     fields = parse_mapping(mapping or [])
-    options = ImportOptions(source, book, author, book_per_file, fields, scale, order, encoding)
+    options = ImportOptions(
+        source, book, author, book_per_file, fields, scale, date_order, encoding
+    )
     _look_first(paths, options, is_dry_run=dry_run)
 
     def start() -> "Run":

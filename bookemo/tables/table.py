@@ -1,6 +1,6 @@
 """What a table is: columns, a key, and a place in the lake."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,5 +41,5 @@ class Table:
         """Exactly this table's columns, in its order and types."""
         return rows.select(self.schema.names).cast(self.schema)
 
-    def from_dicts(self, rows: Iterable[dict[str, object]]) -> pa.Table:
+    def from_dicts(self, rows: Iterable[Mapping[str, object]]) -> pa.Table:
         return pa.Table.from_pylist(list(rows), schema=self.schema)
