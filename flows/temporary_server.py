@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from bookemo.errors import BookemoError
@@ -25,8 +25,11 @@ _SERVER_SETTINGS = {
 
 
 @contextmanager
-def prefect_api() -> Iterator[None]:
-    """To be entered before Prefect is imported, which is when its threads learn their server."""
+def prefect_api(meanwhile: Callable[[], object]) -> Iterator[None]:
+    """To be entered before Prefect is imported, which is when its threads learn their server.
+
+    `meanwhile` is work to do while a server starts, if one has to.
+    """
     if os.environ.get("PREFECT_API_URL"):
         yield
         return
@@ -40,6 +43,7 @@ def prefect_api() -> Iterator[None]:
         start_new_session=True,  # after Ctrl-C it must still hear that the run was interrupted
     ) as server:
         try:
+            meanwhile()
             if not (address := server.stdout and server.stdout.readline().strip()):
                 raise BookemoError("Prefect's temporary server did not start.")
             if address != _CONFIGURED:

@@ -34,7 +34,8 @@ def progress(label: str) -> Iterator[Callable[[int, int | None], None]]:
                 console.print(f"{label}: {done:,}" + (f" of {total:,}" if total else ""))
             if total and artifact is None:
                 key = label.lower().replace(" ", "-")  # the UI's heading for it
-                artifact = create_progress_artifact(100 * done / total, key, label)
+                # It gives a coroutine only in an async flow.
+                artifact = cast("UUID", create_progress_artifact(100 * done / total, key, label))
             elif total and artifact and (is_due or done == total):
                 update_progress_artifact(artifact, 100 * done / total)
             reported = time.monotonic() if is_due else reported

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import typer
@@ -29,10 +30,11 @@ def run_flow(start: Callable[[], "Run"], then: Callable[[], None] = lambda: None
     """`start` imports its flow and calls it, which lets the server start meanwhile."""
     # Logs still reach the Prefect UI.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_LOGGING_TO_API_BATCH_INTERVAL", "0.2")  # the exit waits for it
     from bookemo.flows.temporary_server import prefect_api
     from bookemo.lake.runs import RunFailedError
 
-    with prefect_api():
+    with prefect_api(meanwhile=lambda: import_module("great_expectations")):
         try:
             run = start()
         except RunFailedError as failure:

@@ -1,5 +1,6 @@
 """Make bookemo's own processes start and run faster. A host program's process is left alone."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -10,6 +11,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 def collect_garbage_rarely() -> None:
     """Imports and batches of rows make millions of objects, but hardly any cycles."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or leaving takes a second, to collect what the system frees anyway
 
 
 def import_nltk_lightly() -> None:
