@@ -63,7 +63,7 @@ def draw_comparison(comparison: Row) -> None:
                 summary += f"; {by_length} from review length or source"
             out.print(Text(f"  {summary}.", "dim"))
     if comparison["differences"]:
-        out.print(Text("\nNoise: a gap that chance could give when 35 are compared.", "dim"))
+        out.print(Text("\nNoise: a gap that chance could give when many are compared.", "dim"))
 
 
 def _text(text: str, style: str = "", limit: int = _QUOTATION_LIMIT) -> Text:

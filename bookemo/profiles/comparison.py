@@ -17,6 +17,9 @@ from bookemo.tables.catalog import SIMILAR_BOOKS
 
 #: The part of the differences called real that may be chance (Benjamini and Hochberg).
 FALSE_DISCOVERIES = 0.05
+#: A reaction that fewer readers of the two books have is too rare to test, and is not counted
+#: among the tests, where it would only raise the bar for the others (Tarone).
+FEWEST_TESTED = 5
 #: The competitors that a book named alone is given.
 DEFAULT_COMPETITORS = 3
 
@@ -89,7 +92,9 @@ def _differences(book: Profile, other: Profile) -> list[Difference]:
     # Yates's correction: without it, one reader of two would differ from none of a thousand.
     excess = np.maximum(np.abs(gap) - spread / 2, 0)
     z_scores = excess / np.sqrt(np.maximum(pooled * (1 - pooled), 1e-12) * spread)
-    is_real = _discoveries(z_scores) & (gap_low * gap_high > 0)
+    is_real = hits.sum(axis=0) >= FEWEST_TESTED
+    is_real[is_real] = _discoveries(z_scores[is_real])
+    is_real &= gap_low * gap_high > 0
     sizes = effect(shares[0], shares[1])
     unexplained = (sizes - effect(expected[0], expected[1])) * np.sign(gap)
     is_own = unexplained > np.minimum(Z_95 * np.sqrt(spread), np.abs(sizes) / 2)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from bookemo.discovery.arrays import positions
 from bookemo.lake.store import Store, fingerprint
-from bookemo.profiles.comparison import FALSE_DISCOVERIES
+from bookemo.profiles.comparison import FALSE_DISCOVERIES, FEWEST_TESTED
 from bookemo.profiles.moods import MOOD_REVIEWS
 from bookemo.profiles.shares import PRIOR_VOTES, Z_95, effect, reference_shares
 from bookemo.profiles.view import MARK_LIFT, MARK_READERS, MOST_MARKS
@@ -132,11 +132,15 @@ def _summary(store: Store, books: Books, columns: dict[str, list[Any]], figures:
         "markReaders": MARK_READERS,
         "markLift": MARK_LIFT,
         "z": Z_95,
-        # The z score that the k-th strongest of a pair's differences needs in order to stand.
+        # For each number of tests, the z score that the k-th strongest needs in order to stand.
         "discoveryScores": [
-            -NormalDist().inv_cdf(FALSE_DISCOVERIES * rank / len(rates) / 2)
-            for rank in range(1, len(rates) + 1)
+            [
+                round(-NormalDist().inv_cdf(FALSE_DISCOVERIES * rank / tests / 2), 6)
+                for rank in range(1, tests + 1)
+            ]
+            for tests in range(len(rates) + 1)
         ],
+        "fewestTested": FEWEST_TESTED,
         "packing": {
             "shareSteps": _SHARE_STEPS, "liftSteps": _LIFT_STEPS, "chunkBooks": CHUNK_BOOKS,
         },

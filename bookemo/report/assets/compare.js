@@ -28,7 +28,7 @@ async function compareView(asked) {
       el("div", { class: "stack" }, chart("feeling"),
         card("How to read this", null, soft(
           "Dots are shares of readers, with 95% intervals. “More” and “fewer” are said of the first book. ",
-          "“Noise” is a difference that chance could explain, given that 35 are tested at once. “Length” is ",
+          "“Noise” is a difference that chance could explain, given that many are tested at once. “Length” is ",
           "a real one that the reviews' lengths or sources would make by themselves."))),
       el("div", { class: "stack" }, chart("absorption"), chart("aspect"))));
 }
@@ -45,15 +45,16 @@ function verdictsOn(first, second) {
     const unexplained = (size - effect(own.expected, second[at].expected)) * Math.sign(gap);
     return {
       gap,
+      isTested: a.hits + b.hits >= lake.fewestTested,
       score: Math.max(Math.abs(gap) - spread / 2, 0) / Math.sqrt(Math.max(pooled * (1 - pooled), 1e-12) * spread),
       isApart: Math.abs(gap) > Math.hypot(upper.share - upper.low, lower.high - lower.share),
       isOwn: unexplained > Math.min(lake.z * Math.sqrt(spread), Math.abs(size) / 2),
     };
   });
-  const least = tests.map(({ score }) => score).sort((a, b) => b - a)
-    .findLast((score, rank) => score >= lake.discoveryScores[rank]) ?? Infinity;
-  return tests.map(({ gap, score, isApart, isOwn }) => {
-    if (score < least || !isApart) return "noise";
+  const scores = tests.filter(({ isTested }) => isTested).map(({ score }) => score).sort((a, b) => b - a);
+  const least = scores.findLast((score, rank) => score >= lake.discoveryScores[scores.length][rank]) ?? Infinity;
+  return tests.map(({ gap, isTested, score, isApart, isOwn }) => {
+    if (!isTested || score < least || !isApart) return "noise";
     return isOwn ? (gap > 0 ? "more" : "fewer") : "length";
   });
 }
