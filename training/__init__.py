@@ -1,0 +1,1 @@
+"""Rebuilds bookemo's model from a data folder: `python -m training DATA`."""
