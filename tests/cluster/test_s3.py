@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from bookemo.cli import app
 from bookemo.errors import InputError, LakeError, TransientError
-from bookemo.lake.integrity import drop_damaged, find_damage
+from bookemo.lake.integrity import find_damage
 from bookemo.lake.storage import open_storage
 from bookemo.lake.store import Store
 from bookemo.lake.writer import writing
@@ -78,7 +78,7 @@ def test_network_trouble_is_not_damage(built, endpoint, monkeypatch, fault):
     before = built.storage.stamps()
     spoil_scores = lambda method, path: fault if "/review_scores/" in path else None  # noqa: E731
     with relaying(endpoint, monkeypatch, spoil_scores), pytest.raises(TransientError):
-        drop_damaged(built, deep=True)
+        find_damage(built, deep=True)
     assert built.storage.stamps() == before
 
 
