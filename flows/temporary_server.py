@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -79,12 +80,20 @@ def _serve() -> None:
     os.write(sys.stdout.fileno(), f"http://127.0.0.1:{listener.getsockname()[1]}/api\n".encode())
 
     import uvicorn
+    from filelock import FileLock
     from prefect.server.api.server import create_app
 
     app = create_app(ephemeral=True, final=True)
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=5))
 
+    # Two servers that set up Prefect's database at the same time trip over each other.
+    starting = FileLock(get_current_settings().home / "bookemo.lock", thread_local=False)
+    starting.acquire()
+
     def stop_with_parent() -> None:
+        while not server.started:
+            time.sleep(0.05)
+        starting.release()
         sys.stdin.read()
         server.should_exit = True
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from bookemo.cli.output import print_error, print_line
+from bookemo.errors import TransientError
 
 if TYPE_CHECKING:
     from bookemo.lake.runs import Run
@@ -39,6 +40,12 @@ def run_flow(start: Callable[[], "Run"], then: Callable[[], None] = lambda: None
             run = start()
         except RunFailedError as failure:
             run = failure.run
+        except RuntimeError as error:
+            if "Failed to reach API" not in str(error):  # Prefect has no class for it
+                raise
+            raise TransientError(
+                f"{error}. Start that Prefect server, or unset PREFECT_API_URL to run without one."
+            ) from None
     _summarise(run)
     if not run.errors:
         then()

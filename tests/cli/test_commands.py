@@ -69,3 +69,10 @@ def test_the_docs_name_every_command_and_setting_and_link_to_real_pages():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / link).exists(), (page.name, link)
+
+
+def test_a_prefect_server_that_is_down_is_named(tmp_path):
+    write_csv(tmp_path / "a.csv", [review(1)])
+    down = "http://127.0.0.1:9/api"
+    printed = bookemo("import", "a.csv", cwd=tmp_path, status=1, PREFECT_API_URL=down)
+    assert down in printed
