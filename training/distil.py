@@ -15,7 +15,7 @@ from training.lessons import Lessons
 from training.student import Student
 from training.titles import swap_in_title
 
-EPOCHS = 20
+EPOCHS = 24
 TOKENS_PER_GROUP, GROUPS_PER_STEP = 1536, 4
 MATRIX_RATE, EMBEDDING_RATE = 4e-3, 4e-3
 MATRIX_DECAY, EMBEDDING_DECAY = 0.05, 0.1

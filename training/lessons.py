@@ -18,7 +18,7 @@ from training.teacher import Teacher, teach
 
 MIN_REVIEWS_PER_WORD = 3
 WORD_COMPONENTS = 128
-#: The teacher has time for some of the unlabelled sentences. Goodreads' get a head start, in logits.
+#: The teacher reads only so many unlabelled sentences. Goodreads' get a head start, in logits.
 UNLABELLED_SENTENCES = 140_000
 GOODREADS_HEAD_START = 1.2
 SPLICES = 30_000

@@ -68,10 +68,11 @@ def read_sentences(student: Student, tokenizer: Tokenizer, texts: list[str]) -> 
 
 
 def _calibrate(logits: np.ndarray, tuning: pd.DataFrame) -> tuple[float, np.ndarray]:
-    """A slope, and an offset for each reaction, that put the best threshold at a logit of zero.
+    """A slope, and an offset for each reaction, that put the threshold at a logit of zero.
 
     A few dozen examples of a reaction are too few to give it a threshold of its own. So all the
-    rows make the logits into probabilities, and those at natural rates choose one threshold.
+    rows make the logits into probabilities, and those at natural rates choose one threshold:
+    the one that finds as many reactions as were labelled, so that books' shares are not skewed.
     """
     truth = label_matrix(tuning)
     which = np.tile(OFFSET_SPREAD * np.eye(len(REACTIONS)), (len(tuning), 1))
@@ -79,9 +80,6 @@ def _calibrate(logits: np.ndarray, tuning: pd.DataFrame) -> tuple[float, np.ndar
     fit = LogisticRegression(tol=1e-7, max_iter=1000).fit(features, truth.ravel())
     slope, offsets = float(fit.coef_[0, 0]), fit.intercept_ + OFFSET_SPREAD * fit.coef_[0, 1:]
     is_natural = (tuning["sample"] == "random").to_numpy()
-    thresholds = np.linspace(-2, 2, 81)
-    found = slope * logits[is_natural] + offsets > thresholds[:, None, None]
-    f1 = 2 * (found * truth[is_natural]).sum((1, 2)) / (found + truth[is_natural]).sum((1, 2))
-    threshold = thresholds[f1 >= f1.max() - 0.005].mean()
-    print(f"threshold: a probability of {1 / (1 + np.exp(-threshold)):.2f}, F1 {f1.max():.3f}")
+    threshold = np.quantile(slope * logits[is_natural] + offsets, 1 - truth[is_natural].mean())
+    print(f"threshold: a probability of {1 / (1 + np.exp(-threshold)):.2f}")
     return slope, offsets - threshold
