@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
+import pyarrow as pa
 from prefect import task
 
 from bookemo.lake.runs import Run
@@ -11,7 +12,7 @@ from bookemo.quality.checker import Checker
 from bookemo.settings import Settings
 from bookemo.sources import removal
 from bookemo.sources.inbox import Inbox
-from bookemo.sources.landing import land, new_staging
+from bookemo.sources.landing import Landed, land, new_staging
 from bookemo.sources.mapping import ImportOptions
 from bookemo.sources.reading import InputFile, Reading, find_files, read_files
 from bookemo.tasks.options import named
@@ -36,13 +37,21 @@ def land_fetched(run: Run, checker: Checker) -> None:
     _land(run, checker, [], ImportOptions(), Reading())
 
 
+def _read_and_land(
+    run: Run, checker: Checker, files: list[InputFile], options: ImportOptions, reading: Reading
+) -> Landed:
+    store = Store(run.lake)
+    with new_staging(store) as staging, progress("Reading rows") as update:
+        read_files(files, options, staging, reading, lambda: update(staging.review_count, None))
+        return land(store, staging, run.run_id, checker)
+
+
 def _land(
     run: Run, checker: Checker, files: list[InputFile], options: ImportOptions, reading: Reading
 ) -> None:
-    store = Store(run.lake)
-    with run.timing("land"), new_staging(store) as staging, progress("Reading rows") as update:
-        read_files(files, options, staging, reading, lambda: update(staging.review_count, None))
-        landed = land(store, staging, run.run_id, checker)
+    with run.timing("land"):
+        landed = _read_and_land(run, checker, files, options, reading)
+    pa.default_memory_pool().release_unused()  # the scoring processes are about to need it
     run.count(
         "land",
         kept=landed.kept,

@@ -90,4 +90,4 @@ def _matcher(lexicon: Lexicon) -> _Matcher:
 def _stemmer() -> Callable[[str], str]:
     from nltk.stem.snowball import EnglishStemmer
 
-    return lru_cache(maxsize=2**18)(EnglishStemmer().stem)
+    return lru_cache(maxsize=2**17)(EnglishStemmer().stem)

@@ -93,6 +93,7 @@ def run_step(store: Store, step: Step, shard: Shard) -> StepResult:
     rows = pa.table([*keys.columns, *results.columns], step.table.schema)
     inputs = _step_inputs(reviews, version)
     store.write(step.table, rows, shard, inputs=inputs, notes={"version": version})
+    pa.default_memory_pool().release_unused()
     return StepResult(int(is_new.sum()), time.perf_counter() - started, english)
 
 

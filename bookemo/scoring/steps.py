@@ -24,6 +24,8 @@ from bookemo.text.markup import Span
 from bookemo.text.sentences import sentence_spans
 from bookemo.text.words import WORD_LISTS, Words
 
+#: Reviews read at once. A whole shard's sentences and their scores would take 200 MB.
+_MODEL_ROWS = 1_500
 _FOUND = pa.struct(
     [("reaction", pa.int8()), ("score", pa.float64()), ("start", pa.int32()), ("end", pa.int32())]
 )
@@ -114,6 +116,11 @@ def _own_passages(text: str, english: list[Span], quotes: list[Span]) -> list[Sp
 
 
 def _reactions(rows: pa.Table, _: Lexicon) -> pa.Table:
+    starts = range(0, max(len(rows), 1), _MODEL_ROWS)
+    return pa.concat_tables(_read(rows.slice(start, _MODEL_ROWS)) for start in starts)
+
+
+def _read(rows: pa.Table) -> pa.Table:
     spans = rows["sentence_spans"].combine_chunks()
     counts = spans.value_lengths().to_numpy()
     starts, ends = (field.to_numpy() for field in spans.flatten().flatten())

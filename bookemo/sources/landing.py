@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 from bookemo.lake.store import Shard, Store
 from bookemo.lake.writer import reader_key
 from bookemo.sources import books
+from bookemo.sources.behind import OneBehind
 from bookemo.sources.forgotten import Forgotten
 from bookemo.sources.plan import Action, plan_landing
 from bookemo.sources.quarantine import set_aside
@@ -28,7 +30,7 @@ from bookemo.tables.table import Table
 Check = Callable[[Table, pa.Table], Mapping[int, str]]
 
 #: Rows wait in memory, up to this size, so that each shard is written once or nearly so.
-_PENDING_BYTES = 4 * SHARD_BYTES
+_PENDING_BYTES = 3 * SHARD_BYTES
 
 
 @dataclass
@@ -54,8 +56,10 @@ class Landed:
 @contextmanager
 def new_staging(store: Store) -> Iterator[Staging]:
     """A staging that starts with the books that were fetched but have not yet landed."""
-    with store.storage.scratch() as folder:
-        staging = Staging(Path(folder), reader_key(store))
+    with (
+        store.storage.scratch() as folder,
+        closing(Staging(Path(folder), reader_key(store))) as staging,
+    ):
         Spool(store).stage(staging)
         yield staging
 
@@ -81,12 +85,12 @@ def land(store: Store, staging: Staging, run_id: str, check: Check) -> Landed:
     if staging.review_count:
         with store.storage.scratch() as scratch:
             plan, shards = plan_landing(store, staging, forgotten, gone, scratch)
-        writer = _ShardWriter(store, shards, run_id, check, landed)
-        start = 0
-        for rows in staging.reviews():
-            writer.add(rows, plan.slice(start, len(rows)))
-            start += len(rows)
-        writer.flush()
+        with closing(_ShardWriter(store, shards, run_id, check, landed)) as writer:
+            start = 0
+            for rows in staging.reviews():
+                writer.add(rows, plan.slice(start, len(rows)))
+                start += len(rows)
+            writer.flush()
         rejects += writer.rejects
     landed.quarantined = len(rejects)
     set_aside(store, rejects, run_id, staging)
@@ -123,6 +127,10 @@ class _ShardWriter:
         self._fillers = {table: ShardFiller(store, table) for table in (REVIEWS, RATINGS)}
         self._pending: dict[tuple[Table, Shard], list[pa.Table]] = defaultdict(list)
         self._outgrown: dict[Shard, list[str]] = defaultdict(list)
+        self._behind = OneBehind()
+
+    def close(self) -> None:
+        self._behind.close()
 
     def add(self, rows: pa.Table, plan: pa.Table) -> None:
         rows = self._stamped(rows, plan)
@@ -157,6 +165,7 @@ class _ShardWriter:
     def flush(self) -> None:
         for table, shard in list(self._pending):
             self._write(table, shard)
+        self._behind.wait()
         for shard, ids in self._outgrown.items():
             upsert(self._store, RATINGS, shard, RATINGS.schema.empty_table(), pa.array(ids))
 
@@ -175,7 +184,9 @@ class _ShardWriter:
             details = list(faults.values())
             self._reject(rows.take(list(faults)), Reason.FAILED_CHECK, details.__getitem__)
             rows = rows.filter([position not in faults for position in range(len(rows))])
-        upsert(self._store, table, shard, rows, pa.array([], pa.string()))
+        self._behind.run(
+            partial(upsert, self._store, table, shard, rows, pa.array([], pa.string()))
+        )
         edited = pc.sum(pc.equal(rows["action"], int(Action.EDIT))).as_py() or 0
         if table is REVIEWS:
             self._landed.unrated += rows["stars"].null_count

@@ -56,6 +56,9 @@ class ShardFiller:
 def upsert(store: Store, table: Table, shard: Shard, rows: pa.Table, dropped: pa.Array) -> None:
     """Replace in place the rows that the shard has, append the others, and remove `dropped`."""
     key, stored = table.key[0], store.read_file(table, shard)
+    if not len(stored):
+        write_shard(store, table, shard, rows)
+        return
     is_dropped = pc.is_in(stored[key], dropped)
     is_old = pc.or_(pc.is_in(stored[key], rows[key].combine_chunks()), is_dropped)
     if pc.any(is_old).as_py():

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from pyarrow import feather
 
 from bookemo.limits import TEXT_LIMIT
 from bookemo.sources import ids
+from bookemo.sources.behind import OneBehind
 from bookemo.sources.ids import Origin
 from bookemo.sources.records import Mention, Review
 from bookemo.sources.titles import author_key, split_series, title_key
@@ -68,6 +70,10 @@ class Staging:
         self._books: dict[tuple[str, Mention], _Book] = {}
         self._replaced: dict[str, dict[str, Any] | None] = {}
         self._new_book_rows: list[str] = []
+        self._behind = OneBehind()
+
+    def close(self) -> None:
+        self._behind.close()
 
     @contextmanager
     def all_or_nothing(self, file: str) -> Iterator[None]:
@@ -185,6 +191,7 @@ class Staging:
     def reviews(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """The staged reviews and ratings, in the order given, with their `size` in bytes."""
         self._write_part()
+        self._behind.wait()
         for path, first in self._parts:
             rows = feather.read_table(path, columns=columns)
             is_kept = np.ones(len(rows), dtype=bool)
@@ -214,15 +221,19 @@ class Staging:
             return
         columns = zip(*self._rows, strict=True)
         arrays = {f.name: pa.array(cells, f.type) for f, cells in zip(STAGED, columns, strict=True)}
-        arrays["is_spoiler"] = arrays["is_spoiler"].fill_null(False)
-        arrays["is_advance_copy"] = pc.or_(
-            arrays["is_advance_copy"].fill_null(False), discloses_advance_copy(arrays["text"])
-        )
-        arrays["size"] = pc.binary_length(arrays["text"]).fill_null(0)
         path = self._folder / f"{len(self._parts)}.arrow"
-        feather.write_feather(pa.table(arrays), path, compression="lz4")
+        self._behind.run(partial(_save_part, arrays, path))
         self._parts.append((path, self._count - len(self._rows)))
         self._rows, self._characters = [], 0
+
+
+def _save_part(arrays: dict[str, pa.Array], path: Path) -> None:
+    arrays["is_spoiler"] = arrays["is_spoiler"].fill_null(False)
+    arrays["is_advance_copy"] = pc.or_(
+        arrays["is_advance_copy"].fill_null(False), discloses_advance_copy(arrays["text"])
+    )
+    arrays["size"] = pc.binary_length(arrays["text"]).fill_null(0)
+    feather.write_feather(pa.table(arrays), path, compression="lz4")
 
 
 def _mention_row(issuer: str, mention: Mention) -> dict[str, Any]:

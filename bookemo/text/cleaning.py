@@ -56,14 +56,14 @@ def clean(texts: Sequence[str]) -> list[list[str]]:
 
 def all_words(texts: pa.Array) -> Words:
     """Algorithm 1 up to its last step. A lexicon's phrases ("let down") need the stop words."""
-    bare = pc.replace_substring_regex(texts, _ASIDES, " ")
-    chunks = Words.from_lists(pc.ascii_split_whitespace(bare))
+    chunks = Words.from_lists(
+        pc.ascii_split_whitespace(pc.replace_substring_regex(texts, _ASIDES, " "))
+    )
     cleaned = Words.from_lists(pa.array(map(words_of, chunks.vocabulary), pa.list_(pa.string())))
     # Put each chunk's words, of which there may be none or several, in its place.
-    counts = np.diff(cleaned.offsets)[chunks.numbers]
-    ends = np.concatenate([[0], np.cumsum(counts)])
-    positions = np.repeat(cleaned.offsets[chunks.numbers] - ends[:-1], counts) + np.arange(ends[-1])
-    return Words(cleaned.vocabulary, cleaned.numbers[positions], ends[chunks.offsets])
+    placed = pa.ListArray.from_arrays(cleaned.offsets, cleaned.numbers).take(chunks.numbers)
+    offsets = placed.offsets.to_numpy()[chunks.offsets]
+    return Words(cleaned.vocabulary, placed.values.to_numpy(), offsets)
 
 
 def without_stop_words(words: Words) -> Words:

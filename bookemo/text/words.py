@@ -25,7 +25,7 @@ class Words:
             lists = lists.combine_chunks()
         encoded = lists.flatten().dictionary_encode()
         lengths = lists.value_lengths().fill_null(0).to_numpy()
-        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        offsets = np.concatenate([[0], np.cumsum(lengths)], dtype=np.int32)
         return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), offsets)
 
     def to_lists(self) -> pa.ListArray:
