@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
-import pyarrow as pa
 from prefect import task
 
+from bookemo.lake.memory import release_memory
 from bookemo.lake.runs import Run
 from bookemo.lake.store import Store
 from bookemo.quality.checker import Checker
@@ -51,7 +51,7 @@ def _land(
 ) -> None:
     with run.timing("land"):
         landed = _read_and_land(run, checker, files, options, reading)
-    pa.default_memory_pool().release_unused()  # the scoring processes are about to need it
+    release_memory()
     run.count(
         "land",
         kept=landed.kept,

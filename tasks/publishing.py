@@ -4,6 +4,7 @@ from pathlib import Path
 
 from prefect import task
 
+from bookemo.lake.memory import release_memory
 from bookemo.lake.runs import Run
 from bookemo.lake.store import Shard, Store
 from bookemo.quality.checker import Checker
@@ -15,6 +16,7 @@ from bookemo.tasks.options import named
 def publish_shard(run: Run, checker: Checker, shard: Shard) -> None:
     if bad := publish_scores(Store(run.lake), shard, run.run_id, checker):
         run.warnings.append(f"{bad} reviews of {shard} have no scores: see quarantine.")
+    release_memory()
 
 
 @task(**named("Apply trained models"))

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bookemo.lake.memory import release_memory
 from bookemo.lake.store import Footer, Shard, Store, fingerprint
 from bookemo.scoring.lexicon import Lexicon, own_lexicon, read_lexicon
 from bookemo.scoring.steps import STEPS, Step
@@ -69,6 +70,12 @@ def stale_shards(store: Store) -> list[StaleShard]:
 
 
 def run_step(store: Store, step: Step, shard: Shard) -> StepResult:
+    result = _rebuild(store, step, shard)
+    release_memory()
+    return result
+
+
+def _rebuild(store: Store, step: Step, shard: Shard) -> StepResult:
     started, lexicon = time.perf_counter(), lake_lexicon(store)
     version, reviews = step.version(lexicon), reviews_footer(store, shard)
     keys = store.read_file(REVIEWS, shard, ["review_id", "text_hash"])
@@ -93,7 +100,6 @@ def run_step(store: Store, step: Step, shard: Shard) -> StepResult:
     rows = pa.table([*keys.columns, *results.columns], step.table.schema)
     inputs = _step_inputs(reviews, version)
     store.write(step.table, rows, shard, inputs=inputs, notes={"version": version})
-    pa.default_memory_pool().release_unused()
     return StepResult(int(is_new.sum()), time.perf_counter() - started, english)
 
 

@@ -24,8 +24,6 @@ from bookemo.text.markup import Span
 from bookemo.text.sentences import sentence_spans
 from bookemo.text.words import WORD_LISTS, Words
 
-#: Reviews read at once. A whole shard's sentences and their scores would take 200 MB.
-_MODEL_ROWS = 1_500
 _FOUND = pa.struct(
     [("reaction", pa.int8()), ("score", pa.float64()), ("start", pa.int32()), ("end", pa.int32())]
 )
@@ -43,6 +41,8 @@ class Step:
     after: "Step | None" = None
     #: What else its results depend on.
     depends_on: Callable[[Lexicon], object] = lambda lexicon: None
+    #: Rows computed at once. A whole shard's words, or its sentences' scores, would take 200 MB.
+    batch_rows: int = 8_000
 
     @property
     def table(self) -> Table:
@@ -55,6 +55,11 @@ class Step:
 
     def run(self, rows: pa.Table, lexicon: Lexicon) -> pa.Table:
         """Steps after the first see only English reviews, and give null for the others."""
+        starts = range(0, max(len(rows), 1), self.batch_rows)
+        batches = (rows.slice(start, self.batch_rows) for start in starts)
+        return pa.concat_tables(self._run_batch(batch, lexicon) for batch in batches)
+
+    def _run_batch(self, rows: pa.Table, lexicon: Lexicon) -> pa.Table:
         if self.after is None:
             return self.compute(rows, lexicon)
         is_english = pc.equal(rows["language"], "en").fill_null(False).to_numpy()
@@ -116,11 +121,6 @@ def _own_passages(text: str, english: list[Span], quotes: list[Span]) -> list[Sp
 
 
 def _reactions(rows: pa.Table, _: Lexicon) -> pa.Table:
-    starts = range(0, max(len(rows), 1), _MODEL_ROWS)
-    return pa.concat_tables(_read(rows.slice(start, _MODEL_ROWS)) for start in starts)
-
-
-def _read(rows: pa.Table) -> pa.Table:
     spans = rows["sentence_spans"].combine_chunks()
     counts = spans.value_lengths().to_numpy()
     starts, ends = (field.to_numpy() for field in spans.flatten().flatten())
@@ -199,6 +199,7 @@ POLARITY = Step(
     lambda rows, _: score_polarity(Words.from_lists(rows["words"])),
     after=CLEAN,
     depends_on=lambda _: _library("textblob"),
+    batch_rows=25_000,
 )
 EMOTIONS = Step(
     "emotions",
@@ -208,6 +209,7 @@ EMOTIONS = Step(
     lambda rows, lexicon: count_emotions(Words.from_lists(rows["all_words"]), lexicon),
     after=CLEAN,
     depends_on=lambda lexicon: lexicon,
+    batch_rows=25_000,
 )
 # One pass of the model gives both its sentiment and its reactions, so it is a step of its own,
 # which a change of lexicon does not repeat.
@@ -223,5 +225,6 @@ MODEL = Step(
     _reactions,
     after=CLEAN,
     depends_on=lambda _: model.model_version(),
+    batch_rows=1_500,
 )  # fmt: skip
 STEPS = {step.name: step for step in (LANGUAGE, CLEAN, POLARITY, EMOTIONS, MODEL)}

@@ -72,7 +72,7 @@ def without_stop_words(words: Words) -> Words:
     return words.where(is_kept[words.numbers])
 
 
-@lru_cache(maxsize=2**18)
+@lru_cache(maxsize=2**17)
 def words_of(chunk: str) -> tuple[str, ...]:
     """The words of what stands between two spaces."""
     if not chunk.isascii():
