@@ -18,7 +18,9 @@ _FAMILY_SIZE = 4
 def structure(table: Table, rows: pa.Table) -> Iterator[tuple[Any, pa.ChunkedArray]]:
     """Each expectation, with the values of the column that it names."""
     for name in (*table.key, *table.required):
-        yield gxe.ExpectColumnValuesToNotBeNull(column=name), rows[name]
+        # Great Expectations hashes all that it is given. A length is null where its text is.
+        values = pc.binary_length(rows[name]) if name == "text" else rows[name]
+        yield gxe.ExpectColumnValuesToNotBeNull(column=name), values
     if len(table.key) == 1:
         yield gxe.ExpectColumnValuesToBeUnique(column=table.key[0]), rows[table.key[0]]
     ranges = defaultdict(list)

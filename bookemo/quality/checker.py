@@ -1,5 +1,6 @@
 """Run a table's suite, and tell bad rows from a shard that is bad as a whole."""
 
+import gc
 import time
 from collections import Counter
 from typing import Any
@@ -13,6 +14,9 @@ from bookemo.tables.table import Table
 
 #: More bad rows than both of these are a fault in bookemo or its model, not in the rows.
 _TOLERATED_ROWS, _TOLERATED_SHARE = 10, 0.1
+#: A validation leaves cycles that hold on to its columns. The garbage collector cannot see how
+#: large those are, so it has to be called.
+_ROWS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Checker:
@@ -26,12 +30,16 @@ class Checker:
         #: Each failed expectation, as "table: what was expected".
         self.failed: Counter[str] = Counter()
         self.seconds = 0.0
+        self._rows_at_collection = 0
 
     def __call__(
         self, table: Table, rows: pa.Table, review_ids: pa.ChunkedArray | None = None
     ) -> dict[int, str]:
         """What is wrong with each bad row, by position. Raises if they fail as a whole."""
         started = time.perf_counter()
+        if self.rows.total() - self._rows_at_collection >= _ROWS_BETWEEN_COLLECTIONS:
+            self._rows_at_collection = self.rows.total()
+            gc.collect()
         book_ids = None if table is BOOKS else self._store.read(BOOKS, ["book_id"])["book_id"]
         faults: dict[int, str] = {}
         whole = []
