@@ -13,6 +13,7 @@ import pyarrow as pa
 from bookemo.limits import TEXT_LIMIT
 from bookemo.scoring.lexicon import own_lexicon
 from bookemo.scoring.sentence_rows import sentence_rows
+from bookemo.scoring.startup import collect_garbage_rarely
 from bookemo.scoring.steps import STEPS
 from bookemo.tables.columns import SPANS
 from bookemo.text.disclosures import discloses_advance_copy
@@ -55,6 +56,7 @@ def step_seconds(marked_up: str) -> dict[str, float]:
 
 
 def main() -> None:
+    collect_garbage_rarely()  # as the command does
     step_seconds(OPENING)
     for unit in UNITS:
         short, long = (
