@@ -12,3 +12,18 @@ UNPACKING_LIMIT = 200
 UNPACKING_ALLOWANCE = 64 * 2**20
 #: Columns of a table. The widest export has 31.
 COLUMN_LIMIT = 1_000
+#: The most that a count, such as of likes or ratings, may be.
+COUNT_LIMIT = 2**31 - 1
+
+
+def nests_deeper(document: object, limit: int) -> bool:
+    """Whether parsed JSON has over `limit` levels of lists and objects."""
+    level = [document] if isinstance(document, dict | list) else []
+    for _ in range(limit):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+    return bool(level)

@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 from bookemo import __version__
-from bookemo.cli import books, discovery, pipeline, report, research, scoring, serving, status
+from bookemo.cli import (
+    books,
+    discovery,
+    labelling,
+    pipeline,
+    report,
+    research,
+    scoring,
+    serving,
+    status,
+)
 from bookemo.cli.output import print_error
 from bookemo.errors import BookemoError
 from bookemo.scoring.startup import collect_garbage_rarely
@@ -23,7 +33,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         books.show, books.compare, discovery.similar, discovery.find, discovery.recommend,
         report.report, books.export,
     ],
-    "Research": [research.evaluate, research.agreement, research.sample, research.train],
+    "Research": [research.evaluate, labelling.agreement, labelling.sample, research.train],
 }  # fmt: skip
 for _panel, _commands in _COMMANDS.items():
     for _command in _commands:

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bookemo.cli.output import console, inert
+from bookemo.profiles.words import book_name
 
 Row = dict[str, Any]
 
@@ -72,7 +73,7 @@ def _text(text: str, style: str = "", limit: int = _QUOTATION_LIMIT) -> Text:
 
 
 def _name(book: Row, limit: int = _TITLE_LIMIT) -> Text:
-    return _text(book["title"] or f"Untitled book {book['book_id']}", "bold", limit)
+    return _text(book_name(book["book_id"], book["title"]), "bold", limit)
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,15 +1,12 @@
 """`show`, `compare` and `export`."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.abc import MetaPathFinder
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bookemo.cli.options import JsonOption, LakeOption
+from bookemo.cli.opening import lake_without_pandas
+from bookemo.cli.options import BookArgument, JsonOption, LakeOption
 from bookemo.cli.output import print_json, print_line
 
 SinceOption = Annotated[
@@ -28,40 +25,23 @@ AdvanceOption = Annotated[
 ]
 
 
-class _NoPandas(MetaPathFinder):
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
-
-
-@contextmanager
-def _without_pandas() -> Iterator[None]:
-    """Arrow imports pandas, if it can, just to check its arguments: a third of a second."""
-    sys.meta_path.insert(0, finder := _NoPandas())
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(finder)
-
-
 def show(
-    book: Annotated[str, typer.Argument(help='A title, "TITLE by AUTHOR", an ISBN or an id.')],
+    book: BookArgument,
     since: SinceOption = None,
     until: UntilOption = None,
     source: SourceOption = None,
     advance_copies: AdvanceOption = True,
     lake: LakeOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Show what sets a book apart, in its readers' words, and what fans and critics say."""
-    from bookemo.api import Lake
     from bookemo.cli.book_drawing import draw_book
 
-    with _without_pandas():
-        view = Lake(lake).show(
+    with lake_without_pandas(lake) as opened:
+        view = opened.show(
             book, since=since, until=until, source=source, advance_copies=advance_copies
         )
-    (print_json if json else draw_book)(view)
+    (print_json if as_json else draw_book)(view)
 
 
 def compare(
@@ -78,18 +58,17 @@ def compare(
     source: SourceOption = None,
     advance_copies: AdvanceOption = True,
     lake: LakeOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Set a book against its competitors, and tell real differences from noise."""
-    from bookemo.api import Lake
     from bookemo.cli.book_drawing import draw_comparison
 
-    with _without_pandas():
-        comparison = Lake(lake).compare(
+    with lake_without_pandas(lake) as opened:
+        comparison = opened.compare(
             *books, out=out, since=since, until=until, source=source, advance_copies=advance_copies
         )
-    (print_json if json else draw_comparison)(comparison)
-    if out and not json:
+    (print_json if as_json else draw_comparison)(comparison)
+    if out and not as_json:
         print_line(f"\nPage: {out}")
 
 
@@ -114,7 +93,7 @@ def export(
     source: SourceOption = None,
     advance_copies: AdvanceOption = True,
     lake: LakeOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Write the tables as CSV, or as a frozen Parquet snapshot to cite and share."""
     from bookemo.api import Lake
@@ -130,7 +109,7 @@ def export(
         source=source,
         advance_copies=advance_copies,
     )
-    if json:
+    if as_json:
         print_json(manifest)
         return
     for name, rows in manifest["rows"].items():

@@ -1,15 +1,13 @@
 """`similar`, `find` and `recommend`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from bookemo.cli.options import JsonOption, LakeOption
+from bookemo.cli.opening import lake_without_pandas
+from bookemo.cli.options import BookArgument, JsonOption, LakeOption
 from bookemo.cli.output import print_error, print_json, print_line
-
-if TYPE_CHECKING:
-    from bookemo.api import Lake
 
 
 def _repeated(metavar: str, help: str) -> Any:
@@ -26,7 +24,7 @@ AmongOption = Annotated[
 
 
 def similar(
-    book: Annotated[str, typer.Argument(help='A title, "TITLE by AUTHOR", an ISBN or an id.')],
+    book: BookArgument,
     by: Annotated[
         str,
         typer.Option(
@@ -37,12 +35,14 @@ def similar(
     among: AmongOption = None,
     top: TopOption = 10,
     lake: LakeOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """List the books most like one, in feelings, genres and description."""
-    opened = _open(lake)
-    answers = opened.similar(book, by=by, genre=genre or (), among=among, top=top, on_note=_note)
-    _print(answers, as_json=json)
+    with lake_without_pandas(lake) as opened:
+        answers = opened.similar(
+            book, by=by, genre=genre or (), among=among, top=top, on_note=_note
+        )
+    _print(answers, as_json=as_json)
 
 
 def find(
@@ -57,20 +57,21 @@ def find(
     rank: Annotated[str, typer.Option(metavar="WHAT", help="books or genres.")] = "books",
     top: TopOption = 10,
     lake: LakeOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Rank books or genres by reactions, absorption or the tone of their descriptions."""
-    answers = _open(lake).find(
-        more=more or (),
-        less=less or (),
-        like=like or (),
-        genre=genre or (),
-        among=among,
-        rank=rank,
-        top=top,
-        on_note=_note,
-    )
-    _print(answers, as_json=json)
+    with lake_without_pandas(lake) as opened:
+        answers = opened.find(
+            more=more or (),
+            less=less or (),
+            like=like or (),
+            genre=genre or (),
+            among=among,
+            rank=rank,
+            top=top,
+            on_note=_note,
+        )
+    _print(answers, as_json=as_json)
 
 
 def recommend(
@@ -93,27 +94,22 @@ def recommend(
     ] = False,
     top: TopOption = 10,
     lake: LakeOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Recommend the next book, or find like-minded readers."""
-    answers = _open(lake).recommend(
-        like=like or (),
-        dislike=dislike or (),
-        reader=reader,
-        export=export,
-        genre=genre or (),
-        among=among,
-        like_minded=like_minded,
-        top=top,
-        on_note=_note,
-    )
-    _print(answers, as_json=json)
-
-
-def _open(lake: str | None) -> "Lake":
-    from bookemo.api import Lake
-
-    return Lake(lake)
+    with lake_without_pandas(lake) as opened:
+        answers = opened.recommend(
+            like=like or (),
+            dislike=dislike or (),
+            reader=reader,
+            export=export,
+            genre=genre or (),
+            among=among,
+            like_minded=like_minded,
+            top=top,
+            on_note=_note,
+        )
+    _print(answers, as_json=as_json)
 
 
 def _note(text: str) -> None:

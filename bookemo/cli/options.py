@@ -11,6 +11,7 @@ LakeOption = Annotated[
         "--lake", metavar="PATH", help="The lake; else BOOKEMO_LAKE, bookemo.toml or ./data_lake."
     ),
 ]
+BookArgument = Annotated[str, typer.Argument(help='A title, "TITLE by AUTHOR", an ISBN or an id.')]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 LexiconOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="An emotion lexicon in place of bookemo's.")
@@ -29,4 +30,7 @@ BooksOption = Annotated[
 ]
 InboxOption = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Files to import once; else ./inbox.")
+]
+SeedOption = Annotated[
+    int, typer.Option(min=0, max=2**32 - 1, help="The same seed, the same result.")
 ]

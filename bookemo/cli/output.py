@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterable
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,11 @@ def print_line(text: str) -> None:
 
 def print_error(text: str, label: str = "Error") -> None:
     sys.stderr.write(f"{label}: {inert(text)}\n")
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        print_error(note, "Note")
 
 
 def print_json(value: object) -> None:

@@ -1,17 +1,16 @@
-"""`bookemo evaluate`, `agreement`, `sample` and `train`."""
+"""`evaluate` and `train`: compare methods on a user's labels, and keep the best."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from bookemo.cli.flow_runs import as_writer
-from bookemo.cli.options import EncodingOption, JsonOption, LakeOption
-from bookemo.cli.output import console, print_error, print_json, print_line
+from bookemo.cli.options import EncodingOption, JsonOption, LakeOption, SeedOption
+from bookemo.cli.output import console, print_json, print_line, print_notes
 from bookemo.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,14 +20,11 @@ if TYPE_CHECKING:
 
 #: With these many texts every method is done in a few minutes, and intervals are about a point.
 _FILE_LIMIT, _LAKE_LIMIT = 20_000, 5_000
-_SHEET_SIZE, _RANKING_SIZE = 200, 10
-_MAX_SHEET_SIZE = 20_000
 
 Files = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[FILE]...", help="Tables with the columns text and label."),
 ]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed, the same result.")]
 Methods = Annotated[
     list[str] | None,
     typer.Option("--method", metavar="NAME", help="Only this method or family; can be repeated."),
@@ -68,7 +64,7 @@ def evaluate(
             min=10, help=f"Most texts: {_FILE_LIMIT:,} of a file, {_LAKE_LIMIT:,} of the lake."
         ),
     ] = None,
-    seed: Seed = 0,
+    seed: SeedOption = 0,
     details: Annotated[
         bool, typer.Option("--details", help="Show every method's errors, not only the best's.")
     ] = False,
@@ -78,23 +74,15 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Compare every method on your labels or, with no file, on the lake's stars."""
+    from bookemo.api import Lake
     from bookemo.evaluation import evaluate as evaluation
     from bookemo.evaluation.examples import Examples
-    from bookemo.evaluation.label_files import read_genres
     from bookemo.evaluation.lake_reviews import lake_stars
 
     if genres:
-        from bookemo.evaluation.genres import described_books
-
         if any((method, sentiwordnet, test, reaction, by_label, stars, limit)):
             raise InputError("--genres takes only --folds, --seed and the options for columns.")
-        columns = (text_column or "description", label_column or "genres")
-        books = (
-            read_genres(files, *columns, encoding=encoding)
-            if files
-            else described_books(_store(lake))[0]
-        )
-        origin = ", ".join(map(str, files)) if files else "The lake"
+        books, origin = _read_genres(files, lake, text_column, label_column, encoding)
         results = evaluation.evaluate_genres(books, origin, fold_count=folds, seed=seed)
         _print_results(results, as_json=as_json, details=details)
         return
@@ -102,7 +90,9 @@ def evaluate(
     if files:
         examples = _read(files, text_column, label_column, encoding, stars)
     else:
-        examples = Examples.from_judgements(lake_stars(_store(lake), limit or _LAKE_LIMIT, seed))
+        examples = Examples.from_judgements(
+            lake_stars(Lake(lake).store, limit or _LAKE_LIMIT, seed)
+        )
         if stars != "exact":
             stars = "polarity"
             examples.stars_to_polarity()
@@ -114,84 +104,7 @@ def evaluate(
             reaction=reaction, by_label=by_label, fold_count=folds, seed=seed, on_start=on_start,
         )  # fmt: skip
     _print_results(comparison.results, as_json=as_json, details=details)
-    _print_notes([*examples.notes, *(held_out.notes if held_out else ()), *_left_out(comparison)])
-
-
-def agreement(
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Tables with the columns item, rater and label."),
-    ],
-    encoding: EncodingOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Measure how far raters agree, and find each item's majority label."""
-    from bookemo.cli.research_tables import agreement_tables
-    from bookemo.evaluation.agreement import measure_agreement
-    from bookemo.evaluation.label_files import read_ratings
-
-    judgements = read_ratings(files, encoding=encoding)
-    found = measure_agreement(judgements)
-    if as_json:
-        print_json(asdict(found))
-    else:
-        console().print(*agreement_tables(found))
-    if found.cohen_kappa is None:
-        judgements.notes.append("Kappa is undefined, as raters gave only one and the same label.")
-    _print_notes(judgements.notes)
-
-
-def sample(
-    lake: LakeOption = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A .csv or .xlsx; else standard output.")
-    ] = None,
-    size: Annotated[
-        int | None,
-        typer.Option(
-            "--size", "--top", "-n", min=1, max=_MAX_SHEET_SIZE,
-            help=f"How many: {_SHEET_SIZE} sentences, or with --richest {_RANKING_SIZE} reviews.",
-        ),
-    ] = None,
-    rater: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Add a block of rows for this rater.")
-    ] = None,
-    seed: Seed = 0,
-    richest: Annotated[
-        bool, typer.Option("--richest", help="Rank reviews by richness in absorption instead.")
-    ] = False,
-    as_json: JsonOption = False,
-) -> None:  # fmt: skip
-    """Draw a sheet of sentences for people to label, with the model's predictions hidden."""
-    from bookemo.cli.research_tables import richness_lines
-    from bookemo.evaluation.absorption import richest_reviews
-    from bookemo.evaluation.sheet import draw_sentences, sheet_csv, sheet_rows, write_sheet
-    from bookemo.tables.reactions import REACTIONS
-
-    if richest:
-        if out or rater:
-            raise InputError("--richest prints a ranking, not a sheet. Use --json to save it.")
-        reviews = richest_reviews(_store(lake), size or _RANKING_SIZE)
-        if as_json:
-            print_json(reviews)
-        else:
-            print_line("\n".join(richness_lines(reviews)) or "No review tells of absorption.")
-        return
-
-    sentences = draw_sentences(_store(lake), size or _SHEET_SIZE, seed)
-    rows = sheet_rows(sentences, rater or ())
-    if out:
-        write_sheet(out, rows)
-    if as_json:
-        print_json(rows)
-    elif out:
-        names = ", ".join(reaction.split("_", 1)[1] for reaction in REACTIONS)
-        print_line(f"Wrote {len(sentences):,} sentences to {out}.")
-        print_line(f"Under label, write none, or any of these with semicolons between: {names}.")
-    else:
-        print_line(sheet_csv(rows).rstrip("\n"))
-    if len(sentences) < (size or _SHEET_SIZE):
-        _print_notes([f"The lake has only {len(sentences):,} sentences to draw."])
+    print_notes([*examples.notes, *(held_out.notes if held_out else ()), *_left_out(comparison)])
 
 
 def train(
@@ -210,7 +123,7 @@ def train(
     ] = None,
     method: Methods = None,
     stars: Stars = None,
-    seed: Seed = 0,
+    seed: SeedOption = 0,
     remove: Annotated[
         bool, typer.Option("--remove", help="Delete the model and its rows.")
     ] = False,
@@ -230,13 +143,7 @@ def train(
     if remove == bool(files):
         raise InputError("Give either a FILE with the columns text and label, or --remove.")
     if not files:
-        with as_writer(Store.open(store.location).location, "train"):
-            custom.remove_model(store, name)
-            custom.update_custom_scores(store)
-        if as_json:
-            print_json({"name": name, "is_removed": True})
-        else:
-            print_line(f"Removed the model {name} and its rows.")
+        _remove_model(Store.open(store.location), name, as_json=as_json)
         return
 
     from bookemo.evaluation import training
@@ -264,14 +171,37 @@ def train(
         print_line(
             f"Scored {scored_count:,} reviews into custom_scores. Each run will add new ones."
         )
-    _print_notes([*examples.notes, *trained.notes])
+    print_notes([*examples.notes, *trained.notes])
 
 
-def _store(lake: str | None) -> "Store":
-    from bookemo.lake.store import Store
-    from bookemo.settings import load_settings
+def _read_genres(
+    files: Sequence[Path] | None,
+    lake: str | None,
+    text: str | None,
+    label: str | None,
+    encoding: str | None,
+) -> tuple[dict[str, list[str]], str]:
+    """The genres of each description, and where they are from."""
+    from bookemo.api import Lake
+    from bookemo.evaluation.genres import described_books
+    from bookemo.evaluation.label_files import read_genres
 
-    return Store.open(load_settings(lake=lake).lake)
+    if not files:
+        return described_books(Lake(lake).store)[0], "The lake"
+    books = read_genres(files, text or "description", label or "genres", encoding=encoding)
+    return books, ", ".join(map(str, files))
+
+
+def _remove_model(store: "Store", name: str, *, as_json: bool) -> None:
+    from bookemo.evaluation import custom
+
+    with as_writer(store.location, "train"):
+        custom.remove_model(store, name)
+        custom.update_custom_scores(store)
+    if as_json:
+        print_json({"name": name, "is_removed": True})
+    else:
+        print_line(f"Removed the model {name} and its rows.")
 
 
 def _read(
@@ -315,8 +245,3 @@ def _left_out(comparison: "Comparison") -> list[str]:
     for name, reason in comparison.left_out.items():
         by_reason[reason].append(name)
     return [f"Left out {', '.join(names)}: {reason}." for reason, names in by_reason.items()]
-
-
-def _print_notes(notes: Iterable[str]) -> None:
-    for note in dict.fromkeys(notes):
-        print_error(note, "Note")

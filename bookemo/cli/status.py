@@ -7,6 +7,8 @@ import typer
 from bookemo.cli.options import JsonOption, LakeOption
 from bookemo.cli.output import print_error, print_json, print_line
 
+_STALE_SHARDS_NAMED = 4
+
 
 def status(
     lake: LakeOption = None,
@@ -53,7 +55,10 @@ def _print_status(found: dict[str, Any]) -> None:
         error = f"; {line['last_error']}" if line["last_error"] else ""
         print_line(f"  {line['line']} -> {line['match'] or 'no match'}; {fetched}{error}")
     if stale := found["stale"]:
-        shown = stale if len(stale) < 8 else [f"the scores of {len(stale) - 3} shards", *stale[-3:]]
+        shards = [name for name in stale if name not in found["tables"]]
+        shown = stale
+        if len(shards) > _STALE_SHARDS_NAMED:
+            shown = [f"the scores of {len(shards)} shards", *stale[len(shards) :]]
         print_line(f"\nStale until the next run: {', '.join(shown)}.")
     elif not found["problems"]:
         print_line("\nThe lake is whole and up to date.")

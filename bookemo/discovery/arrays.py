@@ -1,4 +1,4 @@
-"""Between Arrow and NumPy without `pa.array` or `to_numpy`, which spend 0.3 s importing pandas."""
+"""Between Arrow and NumPy."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,43 +6,26 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 
-def numbers(values: ArrayLike, dtype: type[np.generic] = np.int64) -> pa.Array:
-    flat = np.ascontiguousarray(values, dtype).ravel()
-    return pa.Array.from_buffers(pa.from_numpy_dtype(dtype), len(flat), [None, pa.py_buffer(flat)])
-
-
 def strings(values: Iterable[str]) -> pa.Array:
-    encoded = [value.encode(errors="replace") for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
-
-
-def vector(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
-    """Of numbers without nulls. It may be read-only."""
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    parts = [np.from_dlpack(chunk) for chunk in chunks or [pa.nulls(0, column.type)]]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    """A command's argument may hold half a character, which Arrow refuses."""
+    return pa.array([value.encode(errors="replace") for value in values], pa.string())
 
 
 def floats(column: pa.Array | pa.ChunkedArray) -> Floats:
-    """Null becomes NaN."""
-    return vector(
-        pc.coalesce(column.cast(pa.float32(), safe=False), numbers(np.nan, np.float32)[0])
-    )
+    """Null becomes NaN. The result may be read-only."""
+    return np.asarray(column.cast(pa.float32(), safe=False))
 
 
 def positions(values: pa.Array | pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> Integers:
     """Where each value stands in `among`; -1 if it is null or not there."""
-    found = pc.coalesce(pc.index_in(values, among, skip_nulls=True), numbers([-1], np.int32)[0])
-    return vector(found)
+    return np.asarray(pc.index_in(values, among, skip_nulls=True).fill_null(-1))
 
 
 def only(rows: pa.Table, column: str, values: Iterable[str]) -> pa.Table:

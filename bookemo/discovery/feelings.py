@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from bookemo.discovery.arrays import Floats, floats, numbers, packed, positions, strings, unpacked
+from bookemo.discovery.arrays import Floats, floats, packed, positions, unpacked
 from bookemo.discovery.steps import Step, Steps, batches
 from bookemo.lake.store import Store
 from bookemo.profiles.shares import effect
@@ -66,12 +66,12 @@ def _make(store: Store) -> tuple[pa.Table]:
     columns = ["book_id", "reaction", "out_of", "share", "expected_share"]
     for rows in batches(store, BOOK_REACTIONS, columns, _BATCH_ROWS):
         books = positions(rows["book_id"], book_ids)
-        reactions = positions(rows["reaction"], strings(REACTIONS))
+        reactions = positions(rows["reaction"], pa.array(REACTIONS))
         known = books >= 0
         votes[books[known]] = floats(rows["out_of"])[known]
         for matrix, name in zip(shares, ("share", "expected_share"), strict=True):
             matrix[books[known], reactions[known]] = np.rint(floats(rows[name])[known] * _WHOLE)
-    return (pa.table([numbers(votes), *map(packed, shares)], schema=_TABLE.schema),)
+    return (pa.table([votes.astype(np.int64), *map(packed, shares)], schema=_TABLE.schema),)
 
 
 FEELINGS_STEP = Step((_TABLE,), (BOOKS, BOOK_REACTIONS), _make)

@@ -10,15 +10,13 @@ from bookemo.lake.store import Store
 from bookemo.tables.catalog import SIMILAR_BOOKS
 
 #: Each may read those before it.
-_STEPS = (TERMS_STEP, TONES_STEP, MATES_STEP, FEELINGS_STEP, STARS_STEP, SIMILAR_STEP)
-#: A copy of a lake answers without these, but takes seconds if it has many thousands of books.
-INDEX_TABLES = tuple(table for step in _STEPS[:-1] for table in step.tables)
+STEPS = (TERMS_STEP, TONES_STEP, MATES_STEP, FEELINGS_STEP, STARS_STEP, SIMILAR_STEP)
 
 
 def publish_similar(store: Store) -> int:
     """Rebuild what is stale, and count the rows of `similar_books`. Needs the writer's lock."""
     steps = Steps(store)
-    for step in _STEPS:
+    for step in STEPS:
         steps.publish(step)
     footer = store.footer(SIMILAR_BOOKS)
     return footer.rows if footer else 0
@@ -26,6 +24,4 @@ def publish_similar(store: Store) -> int:
 
 def similar_is_current(store: Store) -> bool:
     """Whether `publish_similar` has nothing to do. Nothing is ever due in a frozen snapshot."""
-    return bool((store.marker() or {}).get("is_frozen")) or all(
-        map(Steps(store).is_current, _STEPS)
-    )
+    return store.is_frozen or all(map(Steps(store).is_current, STEPS))

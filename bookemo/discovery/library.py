@@ -32,7 +32,7 @@ class Found:
 
 
 class Library:
-    def __init__(self, store: Store, on_note: Callable[[str], object] = len) -> None:
+    def __init__(self, store: Store, on_note: Callable[[str], object] = lambda note: None) -> None:
         """`on_note` hears what a user should know beside an answer, such as books not found."""
         self.store, self.on_note = store, on_note
         self.steps, self.names = Steps(store), Names(store)

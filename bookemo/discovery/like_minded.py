@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import Flags, Floats, Integers, floats, numbers, positions
+from bookemo.discovery.arrays import Flags, Floats, Integers, floats, positions
 from bookemo.discovery.library import PLACES, Library
 from bookemo.discovery.sparse import Sparse
 from bookemo.discovery.taste import Taste
@@ -80,7 +80,7 @@ def _read_reviews(library: Library) -> _Reviews | None:
         scores = scores.filter(pc.is_valid(scores[FEELINGS[0]]))
         reviews = store.read_file(REVIEWS, shard, ["review_id", "reader_id", "book_id"])
         at = positions(scores["review_id"], reviews["review_id"])
-        parts.append(reviews.take(numbers(at[at >= 0])).drop_columns("review_id"))
+        parts.append(reviews.take(at[at >= 0]).drop_columns("review_id"))
         felt.append([floats(scores[name])[at >= 0] >= REACTION_THRESHOLD for name in FEELINGS])
     if not parts:
         return None

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from bookemo.discovery.arrays import Floats, Integers, numbers, packed, unpacked
+from bookemo.discovery.arrays import Floats, Integers, packed, unpacked
 from bookemo.discovery.library import PLACES, Library
 from bookemo.discovery.likeness import BLEND, Likeness
 from bookemo.discovery.sparse import Sparse
@@ -114,10 +114,10 @@ def _make_similar(store: Store) -> tuple[pa.Table]:
         best.offer(group, group[None, :], library.likeness.among(group))
     books, ranks = np.nonzero(np.isfinite(best.keys))
     columns = [
-        library.book_ids.take(numbers(books)),
-        library.book_ids.take(numbers(best.books[books, ranks])),
-        numbers(ranks + 1),
-        numbers((np.floor(best.keys[books, ranks]) / 10**PLACES).clip(-1, 1), np.float64),
+        library.book_ids.take(books),
+        library.book_ids.take(best.books[books, ranks]),
+        ranks + 1,
+        (np.floor(best.keys[books, ranks]) / 10**PLACES).clip(-1, 1),
     ]
     return (pa.table(columns, schema=SIMILAR_BOOKS.schema),)
 

@@ -41,6 +41,8 @@ EASE_IN_CONTENT, CONTENT_PENALTY = 3, 1
 CONTENT = BLEND._replace(feelings=0.02)
 #: Enough to order books that nothing else tells apart.
 _POPULAR_WEIGHT = 0.001
+#: A reason says that a reader liked a book from this many stars.
+_LIKED_STARS = 4
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,8 @@ class Recommender:
             ours.values[np.isin(ours.rows, theirs.rows)],
             theirs.values[np.isin(theirs.rows, ours.rows)],
         )
-        count, verb = (fans, "liked") if (fans := np.sum(stars >= 4)) else (len(stars), "read")
+        fans = np.sum(stars >= _LIKED_STARS)
+        count, verb = (fans, "liked") if fans else (len(stars), "read")
         return f"{count} reader{'s' * int(count > 1)} {verb} both this and" if count else ""
 
 

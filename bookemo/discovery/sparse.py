@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import Flags, Floats, Integers, vector
+from bookemo.discovery.arrays import Flags, Floats, Integers
 from bookemo.tables.columns import Column
 
 #: A row with more than this part of the columns is quicker to multiply densely than pair by pair.
@@ -41,7 +41,7 @@ class Sparse:
 
     @classmethod
     def of_table(cls, rows: pa.Table, width: int) -> "Sparse":
-        lengths = vector(pc.binary_length(rows["columns_key"])) // 4
+        lengths = pc.binary_length(rows["columns_key"]).to_numpy() // 4
         columns, values = (_bytes(rows[column.name]) for column in SPARSE_COLUMNS)
         return cls(
             _starts(lengths),

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import floats, positions, vector
+from bookemo.discovery.arrays import floats, positions
 from bookemo.discovery.sparse import SPARSE_COLUMNS, Sparse
 from bookemo.discovery.steps import Step, Steps
 from bookemo.lake.store import Store
@@ -32,7 +32,7 @@ def _make(store: Store) -> tuple[pa.Table]:
         given.append(floats(known["stars"]))
     readers = pc.dictionary_encode(pa.chunked_array(reader_ids, TEXT)).combine_chunks()
     del reader_ids
-    keys = vector(readers.indices).astype(np.int64) << 32 | np.concatenate(books)
+    keys = readers.indices.to_numpy().astype(np.int64) << 32 | np.concatenate(books)
     stars = np.nan_to_num(np.concatenate(given))[keys >= 0]
     keys = keys[keys >= 0]
     pairs, which = np.unique(keys, return_inverse=True)

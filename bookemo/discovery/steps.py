@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from bookemo.errors import LakeError
+from bookemo.lake.memory import release_memory
 from bookemo.lake.store import Store, fingerprint
 from bookemo.tables.table import Table
 
@@ -42,7 +43,7 @@ class Steps:
         if not self.is_current(step):
             for table, rows in zip(step.tables, step.make(self.store), strict=True):
                 self.store.write(table, rows, inputs=self._inputs(step))
-            pa.default_memory_pool().release_unused()  # or the steps' peaks add up
+            release_memory()  # or the steps' peaks add up
 
     def _inputs(self, step: Step) -> str:
         for table in step.sources:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import Floats, Integers, numbers, strings, vector
+from bookemo.discovery.arrays import Floats, Integers, strings
 from bookemo.discovery.sparse import SPARSE_COLUMNS, Sparse
 from bookemo.discovery.steps import Step, Steps, batches
 from bookemo.lake.store import Store
@@ -102,8 +102,8 @@ class _Counter:
         ids = [self._ids_of(token or "") for token in tokens.dictionary.to_pylist()]
         flat = np.array([term for terms in ids for term in terms], np.int64)
         by_token = Sparse(np.cumsum([0, *map(len, ids)]), flat, np.zeros(len(flat), np.float32), 0)
-        found = by_token.take(vector(tokens.indices))
-        books = vector(pc.list_parent_indices(lists))[found.rows]
+        found = by_token.take(tokens.indices.to_numpy())
+        books = pc.list_parent_indices(lists).to_numpy()[found.rows]
         pairs, counts = np.unique(books << 32 | found.columns, return_counts=True)
         terms = (pairs & 0xFFFFFFFF).astype(np.int32)
         self._batches.append(
@@ -148,10 +148,9 @@ def _make(store: Store) -> tuple[pa.Table, pa.Table]:
         matrix = Sparse.of_entries(rows, terms[order], weights[order], (len(parts[0]), 0))
         made.append(pa.record_batch(matrix.as_columns(), schema=_BOOK_TERMS.schema))
     names = strings(name for counter in counters for name in counter.ids)
-    kinds = numbers(np.repeat(list(Kind), sizes), np.int8)
-    return pa.Table.from_batches(made, _BOOK_TERMS.schema), pa.table(
-        [kinds, names], schema=_TERMS.schema
-    )
+    kinds = np.repeat(list(Kind), sizes).astype(np.int8)
+    book_terms = pa.Table.from_batches(made, _BOOK_TERMS.schema)
+    return book_terms, pa.table([kinds, names], schema=_TERMS.schema)
 
 
 TERMS_STEP = Step((_BOOK_TERMS, _TERMS), (BOOKS,), _make)
@@ -160,4 +159,4 @@ TERMS_STEP = Step((_BOOK_TERMS, _TERMS), (BOOKS,), _make)
 def load_terms(steps: Steps) -> Terms:
     books, terms = steps.load(TERMS_STEP)
     matrix = Sparse.of_table(books, len(terms))
-    return Terms(matrix, vector(terms["kind"]), terms["term_key"])
+    return Terms(matrix, terms["kind"].to_numpy(), terms["term_key"])

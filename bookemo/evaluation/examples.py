@@ -77,9 +77,11 @@ class Examples:
     @property
     def has_label_sets(self) -> bool:
         """Whether labels are to be taken one by one, as those of a filled-in sheet are."""
-        if any(len(verdict) > 1 for given in self.verdicts.values() for verdict in given):
-            return True
-        return are_reactions(self.names)
+        return self._has_several_labels or are_reactions(self.names)
+
+    @property
+    def _has_several_labels(self) -> bool:
+        return any(len(verdict) > 1 for given in self.verdicts.values() for verdict in given)
 
     def limit(self, count: int, seed: int) -> None:
         if len(self.verdicts) > count:
@@ -123,7 +125,7 @@ class Examples:
         """All the labels as one problem, or else one of them as a yes-or-no question."""
         offered = self._listed(self._uses(), sorted(self.names))
         if label is None:
-            if any(len(verdict) > 1 for given in self.verdicts.values() for verdict in given):
+            if self._has_several_labels:
                 raise InputError(
                     f"{self.origin} gives some texts several labels. Choose the one to learn "
                     f"with --label: {offered}."

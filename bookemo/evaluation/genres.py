@@ -27,9 +27,8 @@ def described_books(store: Store) -> tuple[dict[str, list[str]], pa.Table]:
     is_given = pc.and_not(has_genres, pc.fill_null(books["is_genre_predicted"], False))
     given = books.filter(is_given).sort_by("book_id").slice(0, _MAX_GIVEN_BOOKS)
     genres = dict(zip(given["description"].to_pylist(), given["genres"].to_pylist(), strict=True))
-    return genres, books.filter(pc.invert(is_given)).select(["book_id", "description"]).sort_by(
-        "book_id"
-    )
+    missing = books.filter(pc.invert(is_given)).select(["book_id", "description"])
+    return genres, missing.sort_by("book_id")
 
 
 def predict_missing_genres(store: Store) -> int:

@@ -18,10 +18,10 @@ POLARITY_SIGNS = {"negative": -1, NONE: 0, "positive": 1}
 _TABLES = tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf-8"))
 LEXICON_EMOTIONS: dict[str, list[str]] = _TABLES["lexicon"]
 
-_SHORT_NAMES = {reaction: reaction.split("_", 1)[1] for reaction in REACTIONS}
-_REACTIONS = {short: reaction for reaction, short in _SHORT_NAMES.items()}
+SHORT_NAMES = {reaction: reaction.split("_", 1)[1] for reaction in REACTIONS}
+_REACTIONS = {short: reaction for reaction, short in SHORT_NAMES.items()}
 _SPELLINGS = {
-    **_SHORT_NAMES,
+    **SHORT_NAMES,
     **{spelling: key for key, spellings in _TABLES["spellings"].items() for spelling in spellings},
 }
 _NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d{1,15})?(?:e[+-]\d\d)?")

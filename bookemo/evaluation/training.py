@@ -69,9 +69,8 @@ def train(
         _languages(problem),
     )
     floor = compare(splits, [Majority()], seed).results[0]
-    is_weak = comparison.results[0].accuracy.low <= floor.accuracy.value and comparison.results[
-        0
-    ].f1.low <= max(floor.f1.value, 1 / len(problem.counts))
+    winner, chance_f1 = comparison.results[0], max(floor.f1.value, 1 / len(problem.counts))
+    is_weak = winner.accuracy.low <= floor.accuracy.value and winner.f1.low <= chance_f1
     warning = "The model is not clearly better than guessing. Add examples before you rely on it."
     return Trained(model, comparison, [warning] * is_weak)
 

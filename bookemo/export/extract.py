@@ -80,7 +80,7 @@ class Extract:
         if table.is_raw:
             rows = owners = self.selection.keeps(rows)
         else:
-            columns = [key, *self.selection.COLUMNS]
+            columns = [key, *self.selection.columns]
             owners = self.selection.keeps(self.store.read_file(catalog.REVIEWS, shard, columns))
             rows = rows.filter(pc.is_in(rows[key], owners[key]))
         if not self.is_stripped:

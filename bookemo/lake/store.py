@@ -77,6 +77,11 @@ class Store:
             )
         return marker
 
+    @property
+    def is_frozen(self) -> bool:
+        """Whether it is a snapshot, which no run may change."""
+        return bool((self.marker() or {}).get("is_frozen"))
+
     def read_state(self, name: str, default: Any) -> Any:
         path = f"_state/{name}.json"
         with self._naming_damage(path):

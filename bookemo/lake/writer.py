@@ -19,7 +19,7 @@ _WRITING: ContextVar[str | None] = ContextVar("writing", default=None)
 @contextmanager
 def writing(store: Store, writer: str) -> Iterator[None]:
     """Hold the lock over a lake whose format, key and raw files are sound."""
-    if (marker := store.marker()) and marker.get("is_frozen"):
+    if store.is_frozen:
         raise LakeError(f"{store.location} is a frozen snapshot. Write to another --lake.")
     if _WRITING.get() == store.storage.root:
         yield

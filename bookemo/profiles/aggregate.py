@@ -77,7 +77,7 @@ def count_readers(store: Store, selection: Selection = EVERYTHING, scratch: str 
     """The rows of `readers`. With a `scratch` folder, memory stays flat."""
     from bookemo.lake.sql import query
 
-    columns = ["reader_id", *(() if selection == EVERYTHING else selection.COLUMNS)]
+    columns = ["reader_id", *selection.columns]
     shards = selection.shards(store) or [PLACEHOLDER]
     return query(
         """SELECT reader_id, count(*) AS review_count FROM reviews

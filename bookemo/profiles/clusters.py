@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 from bookemo.profiles.moods import mood_profile
-from bookemo.profiles.shares import Reals, Shares
+from bookemo.profiles.shares import Floats, Shares
 from bookemo.profiles.words import MOODS, NO_MOOD
 
 #: Books from which a lake is clustered, and the fewest that a cluster has on average.
@@ -36,16 +36,16 @@ def name_clusters(shares: Shares, books: np.ndarray) -> list[str | None]:
     return [names[label] for label in labels]
 
 
-def _reduce(profiles: Reals) -> Reals:
+def _reduce(profiles: Floats) -> Floats:
     mean = profiles[:SAMPLE_BOOKS].mean(axis=0)
     _, spread, axes = np.linalg.svd(profiles[:SAMPLE_BOOKS] - mean, full_matrices=False)
     kept = np.searchsorted(np.cumsum(spread**2), VARIANCE_KEPT * np.sum(spread**2)) + 1
     # Rounding hides the last bits, which differ with the number of BLAS threads.
-    points: Reals = ((profiles - mean) @ axes[:kept].T).round(6)
+    points: Floats = ((profiles - mean) @ axes[:kept].T).round(6)
     return points
 
 
-def _cluster(points: Reals) -> np.ndarray:
+def _cluster(points: Floats) -> np.ndarray:
     from scipy.cluster.vq import kmeans2, vq
     from scipy.spatial.distance import cdist
 
@@ -65,7 +65,7 @@ def _cluster(points: Reals) -> np.ndarray:
     return np.asarray(vq(points, candidates[scores.argmax()][0])[0])
 
 
-def _silhouette(distances: Reals, labels: np.ndarray) -> float:
+def _silhouette(distances: Floats, labels: np.ndarray) -> float:
     """Rousseeuw's mean silhouette. scikit-learn has it, but takes a second to import."""
     members = labels[:, None] == np.unique(labels)
     sizes, totals = members.sum(axis=0), distances @ members
@@ -75,7 +75,7 @@ def _silhouette(distances: Reals, labels: np.ndarray) -> float:
     return float(np.mean((company > 0) * (nearest - within) / np.maximum(nearest, within)))
 
 
-def _name(centre: Reals, taken: set[str]) -> str:
+def _name(centre: Floats, taken: set[str]) -> str:
     order = np.argsort(-centre, kind="stable")
     marks = int(np.sum(centre[order[:_NAME_MARKS]] > max(0, _MARK_FLOOR * centre.max())))
     names = (

@@ -12,7 +12,7 @@ from bookemo.errors import InputError
 from bookemo.lake.store import Store
 from bookemo.profiles.reading import Profile, read_profiles
 from bookemo.profiles.selection import EVERYTHING, Selection
-from bookemo.profiles.shares import Z_95, Reals, effect, wilson
+from bookemo.profiles.shares import Z_95, Floats, effect, wilson
 from bookemo.tables.catalog import SIMILAR_BOOKS
 
 #: The part of the differences called real that may be chance (Benjamini and Hochberg).
@@ -119,7 +119,7 @@ def _differences(book: Profile, other: Profile) -> list[Difference]:
     ]
 
 
-def _discoveries(z_scores: Reals) -> np.ndarray:
+def _discoveries(z_scores: Floats) -> np.ndarray:
     """Which tests stand, given that 35 at the 5% level would find two differences in any pair."""
     chances = np.array([2 * NormalDist().cdf(-z) for z in z_scores])
     ranked = np.sort(chances)

@@ -72,7 +72,7 @@ def _books(store: Store, selection: Selection) -> pa.Table:
         groups = pa.concat_tables(parts).group_by("book_id", use_threads=False)
         return groups.aggregate([(name, "sum") for name in names[1:]]).rename_columns(names)
 
-    columns = ["book_id", *(() if selection == EVERYTHING else selection.COLUMNS)]
+    columns = ["book_id", *selection.columns]
     for shard in selection.shards(store):
         counts = selection.keeps(store.read_file(REVIEWS, shard, columns))["book_id"].value_counts()
         hashes = pa.repeat(_shard_hash(store, shard), len(counts))

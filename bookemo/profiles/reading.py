@@ -14,7 +14,7 @@ from bookemo.profiles.rows import profile_rows, reaction_rows
 from bookemo.profiles.selection import EVERYTHING, Selection
 from bookemo.profiles.shares import estimate_shares
 from bookemo.profiles.tally import tally_books
-from bookemo.profiles.words import WORDS
+from bookemo.profiles.words import WORDS, book_name
 from bookemo.tables.catalog import BOOK_PROFILES, BOOK_REACTIONS, BOOKS
 from bookemo.tables.table import Table
 
@@ -56,7 +56,7 @@ class Profile:
 
     @property
     def name(self) -> str:
-        return self.title or f"Untitled book {self.book_id}"
+        return book_name(self.book_id, self.title)
 
 
 def read_profiles(

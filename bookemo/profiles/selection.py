@@ -26,8 +26,10 @@ class Selection:
     sources: tuple[str, ...] = ()
     advance_copies: bool = True
 
-    #: The columns of `reviews` that `keeps` reads.
-    COLUMNS = ("written_at", "is_advance_copy")
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those of `reviews` that `keeps` needs."""
+        return () if self == EVERYTHING else ("written_at", "is_advance_copy")
 
     def shards(self, store: Store, table: Table = REVIEWS) -> list[Shard]:
         return [s for s in store.shards(table) if not self.sources or s.source in self.sources]

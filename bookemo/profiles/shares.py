@@ -13,7 +13,7 @@ from bookemo.profiles.tally import HITS, LENGTH, LENGTHS, SOURCE, VOTES, Tally
 from bookemo.profiles.votes import Integers
 from bookemo.tables.reactions import REACTIONS
 
-Reals = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 #: The normal quantile of a 95% interval.
 Z_95 = 1.96
@@ -37,34 +37,34 @@ class Shares:
     #: One column.
     votes: Integers
     #: From the lake's other books, at the book's mix of review lengths and sources.
-    expected: Reals
+    expected: Floats
     #: From `REFERENCE_FILE` alone, at its mix of lengths.
-    reference: Reals
+    reference: Floats
 
     @cached_property
-    def share(self) -> Reals:
+    def share(self) -> Floats:
         return (self.hits + PRIOR_VOTES * self.expected) / (self.votes + PRIOR_VOTES)
 
-    def interval(self) -> tuple[Reals, Reals]:
+    def interval(self) -> tuple[Floats, Floats]:
         """Wilson's interval, widened to hold the share where shrinking moved that outside."""
         low, high = wilson(self.hits, self.votes)
         return np.minimum(low, self.share), np.maximum(high, self.share)
 
 
-def wilson(hits: Integers, votes: Integers) -> tuple[Reals, Reals]:
+def wilson(hits: Integers, votes: Integers) -> tuple[Floats, Floats]:
     centre = hits + Z_95**2 / 2
     margin = Z_95 * np.sqrt(hits * (votes - hits) / np.maximum(votes, 1) + Z_95**2 / 4)
     total = votes + Z_95**2
     return np.clip((centre - margin) / total, 0, 1), np.clip((centre + margin) / total, 0, 1)
 
 
-def effect(share: Reals, other: Reals) -> Reals:
+def effect(share: Floats, other: Floats) -> Floats:
     """Cohen's h: a difference of shares, on a scale where rare and common ones are as noisy."""
     return np.asarray(2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(other))))
 
 
 @cache
-def reference_shares() -> Reals:
+def reference_shares() -> Floats:
     """What real reviews of each length class show: the standard for a lake with few books."""
     with REFERENCE_FILE.open(encoding="utf-8", newline="") as file:
         rows = {row["reaction"]: row for row in csv.DictReader(file)}
@@ -103,14 +103,14 @@ class _Usual:
             for column in (LENGTH, SOURCE)
         )
         kinds = np.unique(sources * len(LENGTHS) + lengths, return_inverse=True)[1]
-        votes: Reals = np.multiply(lake.strata[:, VOTES], self._weights)
-        self._levels: list[tuple[Integers, Integers, int, Reals]] = []
+        votes: Floats = np.multiply(lake.strata[:, VOTES], self._weights)
+        self._levels: list[tuple[Integers, Integers, int, Floats]] = []
         for groups, prior in ((lengths, LAKE_PRIOR_VOTES), (kinds, SOURCE_PRIOR_VOTES)):
             own = np.unique(groups * (len(lake.book_ids) + 1) + books, return_inverse=True)[1]
             others = _sum_by(groups, votes) - _sum_by(own, votes)
             self._levels.append((groups, own, prior, others + prior))
 
-    def rates(self, reaction: int, rates: Reals) -> Reals:
+    def rates(self, reaction: int, rates: Floats) -> Floats:
         """Move the reference rates towards the lake's, and those towards the source's."""
         hits = self._hits[reaction] * self._weights
         for groups, own, prior, votes in self._levels:
@@ -118,7 +118,7 @@ class _Usual:
         return rates
 
 
-def _sum_by(groups: Integers, values: Reals) -> Reals:
+def _sum_by(groups: Integers, values: Floats) -> Floats:
     """`groups` numbers the lake's strata, which have `values`, then the tally's, which get sums."""
     lake, tally = groups[: len(values)], groups[len(values) :]
     return np.bincount(lake, values, tally.max(initial=0) + 1)[tally].astype(np.float64, copy=False)

@@ -93,7 +93,7 @@ def reviews_of(
 
     Besides `columns` they have `review_id`, `book` (a place in `book_ids`) and `row` (in the file).
     """
-    wanted = ["review_id", *columns, *(() if selection == EVERYTHING else selection.COLUMNS)]
+    wanted = ["review_id", *columns, *selection.columns]
     with store.open_file(store.path(REVIEWS, shard)) as file:
         books = pc.index_in(file.read(["book_id"])["book_id"], book_ids).combine_chunks()
         if books.null_count == len(books):
@@ -117,6 +117,12 @@ def with_scores(store: Store, shard: Shard, reviews: pa.Table, columns: Sequence
     return pa.table([*reviews.columns, *scores.columns[1:]], names=names)
 
 
+def length_classes(scores: pa.Table) -> Integers:
+    """The place in `LENGTHS` of each review."""
+    counts: Integers = scores["sentence_count"].fill_null(1).to_numpy()
+    return np.searchsorted(LENGTHS[1:], counts, "right")
+
+
 def _add_sums(sums: Integers, rows: pa.Table) -> None:
     books = rows["book"].to_numpy()
     values = {name: rows[name].fill_null(0).to_numpy() for name in LEXICON_COLUMNS}
@@ -134,8 +140,7 @@ def _ballots(rows: pa.Table, source: str) -> pa.Table:
     flags = np.zeros(len(rows), np.int64)
     for bit, name in enumerate(_FLAGS):
         flags |= (rows[name].to_numpy() >= REACTION_THRESHOLD).astype(np.int64) << bit
-    lengths = np.searchsorted(LENGTHS[1:], rows["sentence_count"].fill_null(1).to_numpy(), "right")
-    strata = lengths << _SOURCE_BITS | xxh32_intdigest(source.encode()) >> 1
+    strata = length_classes(rows) << _SOURCE_BITS | xxh32_intdigest(source.encode()) >> 1
     keys = rows.select(["book", "reader_id", "copy_key"])
     return keys.append_column("flags", pa.array(flags)).append_column("stratum", pa.array(strata))
 

@@ -1,4 +1,4 @@
-"""How reactions are put to a user: a few friendly words for each, and the moods they stand for."""
+"""How things are put to a user: a few friendly words for each reaction, moods and books' names."""
 
 import csv
 from pathlib import Path
@@ -26,3 +26,7 @@ MOODS = tuple(
 )
 #: The mood of a book whose readers report no reaction that a mood stands for.
 NO_MOOD = "understated"
+
+
+def book_name(book_id: str, title: str | None) -> str:
+    return title or f"Untitled book {book_id}"

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bookemo.discovery.arrays import positions, strings
+from bookemo.discovery.arrays import positions
 from bookemo.lake.store import Store
-from bookemo.profiles.shares import Reals
+from bookemo.profiles.shares import Floats
 from bookemo.tables.catalog import BOOK_PROFILES, BOOK_REACTIONS, BOOKS
 from bookemo.tables.reactions import REACTIONS
 
@@ -21,15 +21,15 @@ _ESTIMATES = ("reader_count", "share", "share_low", "share_high", "expected_shar
 class Books:
     rows: pa.Table
     #: A row for each book and a column for each reaction; zeros for a book without votes.
-    hits: Reals
-    share: Reals
-    low: Reals
-    high: Reals
-    expected: Reals
-    lift: Reals
+    hits: Floats
+    share: Floats
+    low: Floats
+    high: Floats
+    expected: Floats
+    lift: Floats
 
     @property
-    def votes(self) -> Reals:
+    def votes(self) -> Floats:
         return np.asarray(self.rows["out_of"].to_numpy(), np.float64)
 
 
@@ -44,7 +44,7 @@ def read_books(store: Store) -> Books:
 
     reactions = store.read(BOOK_REACTIONS, ["book_id", "reaction", *_ESTIMATES])
     book = positions(reactions["book_id"], rows["book_id"])
-    reaction = positions(reactions["reaction"], strings(REACTIONS))
+    reaction = positions(reactions["reaction"], pa.array(REACTIONS))
     # One row more, at -1, takes the books that have left `books` since they were profiled.
     matrices = np.zeros((len(_ESTIMATES), len(rows) + 1, len(REACTIONS)))
     for matrix, name in zip(matrices, _ESTIMATES, strict=True):

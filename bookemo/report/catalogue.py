@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 from bookemo.discovery.arrays import positions
 from bookemo.lake.store import Store, fingerprint
 from bookemo.profiles.comparison import FALSE_DISCOVERIES, FEWEST_TESTED
+from bookemo.profiles.marks import MARK_LIFT, MARK_READERS, find_marks
 from bookemo.profiles.moods import MOOD_REVIEWS
-from bookemo.profiles.shares import PRIOR_VOTES, Z_95, effect, reference_shares
-from bookemo.profiles.view import MARK_LIFT, MARK_READERS, MOST_MARKS
-from bookemo.profiles.words import MOODS, WORDS
+from bookemo.profiles.shares import PRIOR_VOTES, Z_95, reference_shares
+from bookemo.profiles.words import MOODS, WORDS, book_name
 from bookemo.report.book_map import place_books
 from bookemo.report.books import Books, read_books
 from bookemo.report.details import bucket_of
@@ -78,10 +78,9 @@ def _values(store: Store, books: Books, figures: Entry) -> Iterator[Entry]:
 
 def _columns(books: Books) -> dict[str, list[Any]]:
     rows = books.rows.to_pydict()
-    titles = zip(rows["title"], rows["book_id"], strict=True)
     return {
         "id": rows["book_id"],
-        "title": [title or f"Untitled book {book_id}" for title, book_id in titles],
+        "title": list(map(book_name, rows["book_id"], rows["title"])),
         "authors": [", ".join(authors or ()) for authors in rows["authors"]],
         "isbn": [isbn or "" for isbn in rows["isbn13"]],
         "genres": [list(dict.fromkeys(genres or ())) for genres in rows["genres"]],
@@ -180,21 +179,11 @@ def _catalogue(books: Books, columns: dict[str, list[Any]], summary: Entry) -> E
         "mood": [moods.get(name, -1) for name in columns["mood"]],
         "cluster": [clusters.get(name, -1) for name in columns["cluster"]],
         "bucket": [bucket_of(book_id, len(books.rows)) for book_id in columns["id"]],
-        "marks": _marks(books),
+        "marks": find_marks(books.hits, books.share, books.low, books.expected, books.lift),
         "lifts": packed(np.rint(np.log2(lifts) * _LIFT_STEPS), "i1"),
         "places": packed(places, "<f4"),
         "axes": axes,
     }
-
-
-def _marks(books: Books) -> list[list[int]]:
-    """`marks_of`, for all books at once."""
-    is_mark = (books.low > books.expected) & (books.lift >= MARK_LIFT)
-    is_mark &= books.hits >= MARK_READERS
-    strength = effect(books.share, books.expected) * is_mark
-    counts = is_mark.sum(axis=1).tolist()
-    strongest = np.argsort(-strength, axis=1, kind="stable")[:, :MOST_MARKS].tolist()
-    return [marks[:count] for marks, count in zip(strongest, counts, strict=True)]
 
 
 def _similar(store: Store, books: Books) -> list[list[int]]:

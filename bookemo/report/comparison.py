@@ -9,7 +9,7 @@ from jinja2 import Environment, StrictUndefined
 
 from bookemo.errors import InputError
 from bookemo.profiles.comparison import Comparison
-from bookemo.profiles.view import marks_of
+from bookemo.profiles.marks import marks_of
 
 _FOLDER = Path(__file__).parent
 _STYLES = ("page.css", "charts.css")

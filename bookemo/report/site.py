@@ -34,7 +34,7 @@ def write_report(store: Store, folder: Path | None = None) -> Path:
 
 def default_folder(store: Store) -> Path:
     """In the lake, unless a browser cannot open that or it must stay as it is."""
-    if isinstance(store.storage, LocalStorage) and not (store.marker() or {}).get("is_frozen"):
+    if isinstance(store.storage, LocalStorage) and not store.is_frozen:
         return Path(store.storage.root) / "_report"
     return Path("report")
 

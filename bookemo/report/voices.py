@@ -11,7 +11,7 @@ from bookemo.discovery.arrays import strings
 from bookemo.lake.store import Store
 from bookemo.profiles.quotations import Quotation
 from bookemo.profiles.selection import EVERYTHING
-from bookemo.profiles.tally import LENGTHS, reviews_of, with_scores
+from bookemo.profiles.tally import LENGTHS, length_classes, reviews_of, with_scores
 from bookemo.profiles.voices import Camp, read_voices
 from bookemo.profiles.votes import vote_of
 from bookemo.tables.catalog import REVIEWS
@@ -67,8 +67,7 @@ def _years(store: Store, book_ids: pa.Array) -> Iterator[tuple[int, int, list[in
     is_first = first == np.arange(len(first))
     flags = np.column_stack([rows[name].to_numpy() for name in REACTIONS])
     np.logical_or.at(flags, first[~is_first], flags[~is_first])
-    lengths = np.searchsorted(LENGTHS[1:], rows["sentence_count"].fill_null(1).to_numpy(), "right")
-    flags = np.hstack([flags, np.eye(len(LENGTHS), dtype=bool)[lengths]])
+    flags = np.hstack([flags, np.eye(len(LENGTHS), dtype=bool)[length_classes(rows)]])
 
     votes = np.flatnonzero(is_first)
     votes = votes[np.argsort(books[votes], kind="stable")]

@@ -82,7 +82,7 @@ def add_authors(store: Store, authors: list[tuple[str, str]], run_id: str) -> in
     return len(new)
 
 
-def publish_books(store: Store, check: Callable[[pa.Table], object] = len) -> None:
+def publish_books(store: Store, check: Callable[[pa.Table], object] = lambda books: None) -> None:
     """Bring `books`, `book_keys` and the reviews' `book_id` in line with the mentions."""
     overrides = load_overrides(store)
     inputs = fingerprint(_VERSION, store.contents(MENTIONS, AUTHORS, PREDICTED_GENRES), overrides)

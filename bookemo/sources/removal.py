@@ -3,7 +3,9 @@
 The derived tables follow from their fingerprints. Each function can be run again after a crash.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import pyarrow as pa
@@ -36,6 +38,10 @@ _ENRICHING_SOURCES = ("open_library", "google_books")
 
 def _among(column: str, values: Sequence[object]) -> pc.Expression:
     return pc.field(column).isin(values) if values else pc.scalar(False)
+
+
+def _any_among(values: Mapping[str, Sequence[object]]) -> pc.Expression:
+    return reduce(or_, map(_among, values, values.values()), pc.scalar(False))
 
 
 def _delete(store: Store, table: Table, where: pc.Expression, shard: Shard | None = None) -> int:
@@ -161,10 +167,7 @@ def note_forgotten(
 
 def _names_review(table: Table, name: str) -> pc.Expression:
     names = {"review_id", "rating_id", "source_review_id"} & set(table.schema.names)
-    where = pc.scalar(False)
-    for column in names:
-        where |= _among(column, [name])
-    return where
+    return _any_among({column: [name] for column in names})
 
 
 def _rows(store: Store, where: Callable[..., pc.Expression]) -> list[dict[str, Any]]:
@@ -193,9 +196,7 @@ def erase_forgotten(store: Store) -> int:
     count = 0
     for table in (*SUPERSEDED.values(), QUARANTINE, REVIEWS, RATINGS):
         columns = [name for name in by_column if name in table.schema.names]
-        where = pc.scalar(False)
-        for name in columns:
-            where |= _among(name, by_column[name])
+        where = _any_among({name: by_column[name] for name in columns})
         for shard in store.shards(table) if table.is_sharded else [None]:
             if len(store.read_file(table, shard, columns).filter(where)):
                 count += _delete(store, table, where, shard) * (table in SUPERSEDED)

@@ -30,6 +30,8 @@ _PROSE_WORDS, _CATALOGUE_PROSE_WORDS = 2.5, 12
 #: Reviews that bring a further "author" of a title, from which these are taken for reviewers.
 #: Beside a column of reader ids it takes one more.
 _FURTHER_AUTHORS = 2
+#: An "id" that this share of the rows repeat, with other texts, cannot be the reviews' own.
+_FREQUENT_REPEATS = 0.4
 _FIRST_PERSON = r"\b(?:I|[Mm]y|me|[Ll]oved|[Hh]ated|[Bb]oring)\b"
 _AVERAGE = r"^\d[.,](?!25|75|[05]0)\d\d"
 _AUTHOR_IDS = r"^\[\{(?!.*['\"]name['\"]).*author_id"
@@ -156,7 +158,7 @@ class Roles:
         if len(set(ids)) == len(ids):
             return
         repeats = self._evidence.pairing(column, self._columns["text"]).other
-        is_frequent = repeats > 0.4 * len(ids)
+        is_frequent = repeats > _FREQUENT_REPEATS * len(ids)
         if not repeats or not (book or is_frequent):
             return
         if not book or not (

@@ -12,6 +12,7 @@ import warnings
 from decimal import Decimal
 from typing import Any
 
+from bookemo.limits import COUNT_LIMIT
 from bookemo.sources.dates import parse_date
 
 _NO_VALUE = frozenset({"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "nat", "\\n", "-"})
@@ -32,8 +33,6 @@ _STAR_WORDS = {
     for stars, word in enumerate(words, 1)
 }
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,. '\u202f]\d{3})+")
-#: What the tables' count columns hold.
-_COUNT_LIMIT = 2**31 - 1
 #: Characters of an address that are searched, and of a list that Python's own parser is given.
 _ADDRESS_LIMIT, _LITERAL_LIMIT = 2_000, 100_000
 _COUNT = re.compile(r"\[?(\d{1,3}(?:[,. '\u202f]\d{3})+(?!\d)|\d{1,15})(?:[.,]0+)?(?![\d.]|,\d)")
@@ -94,7 +93,7 @@ def parse_count(value: str) -> int:
     if short := re.match(r"(\d{1,3}(?:\.\d\d?)?) ?([km])\b", value):
         return round(float(short[1]) * (1_000 if short[2] == "k" else 1_000_000))
     match = _COUNT.match(value)
-    if not match or (count := int(re.sub(r"\D", "", match[1]))) > _COUNT_LIMIT:
+    if not match or (count := int(re.sub(r"\D", "", match[1]))) > COUNT_LIMIT:
         raise ValueError(value)
     return count
 

@@ -17,9 +17,13 @@ COMMANDS = [
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
 def test_json_is_a_bare_list_made_without_heavy_libraries(shelf, tmp_path, command):
     (among := tmp_path / "ours.txt").write_text("Ghoul Gags\nPunting\nKim\n")
+    code = (
+        "import sys; from bookemo.cli import app; app(sys.argv[1:], standalone_mode=False);"
+        "print(*sys.modules, file=sys.stderr)"
+    )
     run = subprocess.run(
         [
-            *(sys.executable, "-X", "importtime", "-c", "from bookemo.cli import main; main()"),
+            *(sys.executable, "-c", code),
             *(*command, "--among", among, "--top", "1", "--json", "--lake", shelf.store.location),
         ],
         capture_output=True,
@@ -30,7 +34,7 @@ def test_json_is_a_bare_list_made_without_heavy_libraries(shelf, tmp_path, comma
     assert answer["title"] == "Ghoul Gags"
     assert answer["reasons"]
     assert "Note: 1 of the 3 entries" in run.stderr
-    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    imported = set(run.stderr.splitlines()[-1].split())
     assert "pyarrow" in imported
     assert not imported & {"pandas", "scipy", "sklearn", "prefect", "duckdb", "textblob"}
 

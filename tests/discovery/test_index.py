@@ -6,7 +6,7 @@ import pytest
 from benchmarks.large_lake import build_large_lake, neighbours_found
 from bookemo import Lake
 from bookemo.discovery import neighbours
-from bookemo.discovery.index import INDEX_TABLES, publish_similar, similar_is_current
+from bookemo.discovery.index import STEPS, publish_similar, similar_is_current
 from bookemo.discovery.library import Library
 from bookemo.lake.store import Store
 from bookemo.lake.writer import writing
@@ -68,13 +68,14 @@ def test_a_lake_without_indexes_gives_the_same_answers_and_is_not_written_to(she
 
 
 def test_a_damaged_index_is_done_without_and_then_rebuilt_the_same(shelf, store):
-    for table in INDEX_TABLES:
+    indexes = [table for step in STEPS for table in step.tables if table is not SIMILAR_BOOKS]
+    for table in indexes:
         store.storage.write(store.path(table), b"PAR1 cut off")
     assert ask(Lake(store.location)) == ask(shelf)
     assert not similar_is_current(store)
     with writing(store, "a test"):
         publish_similar(store)
-    for path in map(store.path, INDEX_TABLES):
+    for path in map(store.path, indexes):
         assert store.storage.read(path) == shelf.store.storage.read(path)
 
 

@@ -10,8 +10,8 @@ from bookemo.lake.runs import Run, recording
 from bookemo.lake.store import Store
 from bookemo.lake.writer import writing
 from bookemo.profiles.comparison import _differences, compare_books
+from bookemo.profiles.marks import marks_of
 from bookemo.profiles.reading import read_profiles
-from bookemo.profiles.view import marks_of
 from bookemo.profiles.words import WORDS
 from bookemo.report import catalogue
 from bookemo.report.comparison import write_comparison

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from bookemo.errors import InputError
-from bookemo.limits import NESTING_LIMIT, RECORD_LIMIT
+from bookemo.limits import NESTING_LIMIT, RECORD_LIMIT, nests_deeper
 from bookemo.sources.files.streams import open_text, record_too_long
 from bookemo.sources.files.table_file import Row, TableFile, as_text, check_width, column_key
 
@@ -133,23 +133,11 @@ def _brackets(text: str) -> int:
 
 
 def _checked(path: Path, record: Any, source: str) -> Any:
-    if _brackets(source) > NESTING_LIMIT and _is_too_deep(record):
+    if _brackets(source) > NESTING_LIMIT and nests_deeper(record, NESTING_LIMIT):
         raise _too_deep(path)
     if _SURROGATE.search(source):  # half an emoji, left by a cut, is not valid in Parquet
         return json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
     return record
-
-
-def _is_too_deep(record: object) -> bool:
-    level = [record]
-    for _ in range(NESTING_LIMIT):
-        level = [
-            child
-            for value in level
-            if isinstance(value, dict | list)
-            for child in (value.values() if isinstance(value, dict) else value)
-        ]
-    return any(isinstance(value, dict | list) for value in level)
 
 
 def _lines(path: Path, file: IO[str]) -> Records:

@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from bookemo.limits import COUNT_LIMIT, nests_deeper
 from bookemo.sources.values import parse_isbn, parse_year
 from bookemo.sources.web.errors import LayoutError
 
 T = TypeVar("T")
 
 MAX_JSON_DEPTH = 64  # book pages, the deepest replies, nest about 12 levels
-MAX_COUNT = 2**31 - 1  # what the tables' count columns hold
 
 
 def parse_json(source: str) -> Any:
@@ -21,15 +21,7 @@ def parse_json(source: str) -> Any:
         raise too_deep from None
     except ValueError:
         raise LayoutError("its data is not JSON", source) from None
-    level = [document] if isinstance(document, dict | list) else []
-    for _ in range(MAX_JSON_DEPTH):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-    if level:
+    if nests_deeper(document, MAX_JSON_DEPTH):
         raise too_deep
     return document
 
@@ -89,7 +81,7 @@ class Node:
 
     def count(self) -> int | None:
         number = self.number()
-        return int(number) if number is not None and 0 <= number <= MAX_COUNT else None
+        return int(number) if number is not None and 0 <= number <= COUNT_LIMIT else None
 
     def id(self) -> str | None:
         """A numeric id, which Goodreads gives as a number in one reply and a string in another."""
