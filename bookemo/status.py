@@ -14,7 +14,13 @@ from bookemo.sources.web.progress import list_status
 from bookemo.tables.catalog import PUBLIC_TABLES, RUNS
 from bookemo.tables.table import Table
 
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_UNITS = {
+    spelling: f"{unit}s"
+    for unit, short in (
+        ("second", "sec"), ("minute", "min"), ("hour", "hr"), ("day", "day"), ("week", "wk"),
+    )
+    for spelling in (unit[0], short, f"{short}s", unit, f"{unit}s")
+}  # fmt: skip
 _RUNS_SHOWN = 5
 _RUN_COLUMNS = (
     "run_id", "command", "status", "started_at", "seconds", "rows_in", "rows_kept",
@@ -26,7 +32,6 @@ def lake_status(store: Store, *, max_age: str | None = None, deep: bool = False)
     """`problems` is empty when the lake is whole and, given `max_age`, fresh."""
     limit = max_age and _parse_age(max_age)
     damage = find_damage(store, deep=deep)
-    is_frozen = bool((store.marker() or {}).get("is_frozen"))
     problems = [str(file) for file in damage]
     runs = [] if any(file.path == store.path(RUNS) for file in damage) else _whole_runs(store)
     if limit:
@@ -34,9 +39,9 @@ def lake_status(store: Store, *, max_age: str | None = None, deep: bool = False)
     return {
         "lake": store.location,
         "format_version": (store.marker() or {}).get("format_version"),
-        "is_frozen": is_frozen,
+        "is_frozen": store.is_frozen,
         "tables": {table.name: _row_count(store, table) for table in PUBLIC_TABLES},
-        "stale": [] if damage or is_frozen else _stale(store),
+        "stale": [] if damage or store.is_frozen else _stale(store),
         "problems": problems,
         "runs": runs[-_RUNS_SHOWN:],
         "list": list_status(store),
@@ -63,7 +68,8 @@ def _stale(store: Store) -> list[str]:
 
 
 def _parse_age(age: str) -> timedelta:
-    if not (match := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])[a-z]*", age.strip().lower())):
+    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([a-z]+)", age.strip().lower())
+    if not match or match[2] not in _UNITS:
         raise InputError(f'"{age}" is not an age. Write it as 26h, 90m or 2d.')
     return timedelta(**{_UNITS[match[2]]: float(match[1])}) or timedelta(microseconds=1)
 
