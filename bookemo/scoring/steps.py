@@ -173,7 +173,7 @@ def _library(name: str) -> str:
 
 LANGUAGE = Step(
     "language",
-    1,
+    2,
     ("text",),
     ("language", Column("english_spans", SPANS, "The English passages of a mixed review.")),
     _language,

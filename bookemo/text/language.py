@@ -1,6 +1,9 @@
 """A review's language, and the English part of a mixed one."""
 
+import csv
 import re
+from functools import cache
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 import pycld2
@@ -21,10 +24,10 @@ _WEAK_SCORE = 650
 _ENGLISH_SHARE = 0.8
 #: A sentence shorter than this belongs with the one before.
 _SCRAP = 12
-#: The Latin-script languages that reviews of a few words are likely to be in.
-_USUAL_LANGUAGES = frozenset(
-    {"es", "pt", "fr", "it", "de", "nl", "sv", "da", "no", "fi", "pl", "tr", "id"}
-)
+#: Slang is taken for English up to this length.
+_SLANG = 30
+#: A word is plainly English with this count in the spelling list, which also has "je" and "un".
+_PLAIN_WORD_COUNT = 30
 
 _WORDS = re.compile(r"[^\W\d_]+")
 _ADDRESS = re.compile(r"https?://\S+|www\.\S+")
@@ -63,11 +66,33 @@ def _code_of_short(text: str) -> str | None:
     is_reliable, _, found = _detect(text, is_best_effort=False)
     if not is_reliable or found[0][1] in ("un", "en"):
         found = _detect(text)[2]
+        if code := _code_by_words(text, found[0][1]):
+            return code
         # Slang and slips ("Meh", "a clasic") get a guess of no language, or of a far-fetched one.
         is_latin = all(letter < "\u0100" for word in _WORDS.findall(text) for letter in word)
-        if share > 0.5 or (is_latin and len(text) < 30 and found[0][1] not in _USUAL_LANGUAGES):
+        if share > 0.5 or (is_latin and len(text) < _SLANG and found[0][1] not in _foreign_words()):
             return "en"
     return "en" if found[0][1] == "en" and share else _first_foreign(found)
+
+
+def _code_by_words(text: str, guess: str) -> str | None:
+    """The language with the most of its usual words here, unless more are plainly English."""
+    words = set(_WORDS.findall(text.lower()))
+    counts = {code: len(words & usual) for code, usual in _foreign_words().items()}
+    code = max(counts, key=lambda code: (counts[code], code == guess))
+    english = sum(
+        len(word) > 2 and word_counts().get(word, 0) >= _PLAIN_WORD_COUNT
+        for word in words - _foreign_words()[code]
+    )
+    return code if counts[code] > english else None
+
+
+@cache
+def _foreign_words() -> dict[str, frozenset[str]]:
+    """The Latin-script languages that a review of a few words is likely to be in."""
+    with files("bookemo.text").joinpath("foreign_words.tsv").open(encoding="utf-8") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        return {row["language"]: frozenset(row["words"].split()) for row in rows}
 
 
 def _by_sentence(text: str, foreign_code: str | None) -> Language:
