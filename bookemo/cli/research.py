@@ -136,9 +136,11 @@ def train(
     from bookemo.cli.research_tables import results_table
     from bookemo.evaluation import custom
     from bookemo.lake.store import Store
+    from bookemo.lake.writer import refuse_frozen
     from bookemo.settings import load_settings
 
     store = Store(load_settings(lake=lake).lake)
+    refuse_frozen(store)  # now, not after minutes of fitting
     path = store.storage.full_path(custom.model_path(name))
     if remove == bool(files):
         raise InputError("Give either a FILE with the columns text and label, or --remove.")

@@ -116,7 +116,8 @@ def richness_lines(reviews: Sequence[dict[str, Any]]) -> Iterator[str]:
             f"{review['review_id']}: {review['absorbed_count']} of {review['sentence_count']} "
             f"sentences, on {', '.join(review['dimensions'])}"
         )
-        yield f"      {_excerpt(review['quote'] or '(They may be spoilers.)')}"
+        if review["has_text"]:
+            yield f"      {_excerpt(review['quote'] or '(They may be spoilers.)')}"
 
 
 def _excerpt(text: str) -> str:

@@ -60,6 +60,11 @@ class Question:
         from bookemo.discovery.taste import taste_of
 
         library = self._library
+        if (reader or like_minded) and library.store.is_frozen and not len(library.reader_ids):
+            raise InputError(
+                f"The snapshot {library.store.location} names no readers, as after --no-readers, "
+                "and --reader and --like-minded need them. Use the lake that it came from."
+            )
         taste = taste_of(
             library,
             like=_listed(like),

@@ -30,7 +30,7 @@ _RANKING = f"""
 
 
 def richest_reviews(store: Store, count: int) -> list[dict[str, Any]]:
-    """Richest first, each with its clearest sentence that is no spoiler."""
+    """Richest first, each with its clearest sentence that is no spoiler, if the lake has text."""
     is_absorption = pc.field("reaction").isin(ABSORPTION_PRESENT)
     ranked: list[dict[str, Any]] = query(
         f"{_RANKING} LIMIT {count:d}",
@@ -38,8 +38,9 @@ def richest_reviews(store: Store, count: int) -> list[dict[str, Any]]:
         scores=store.scan(REVIEW_SCORES, ["review_id", "book_id", "sentence_count"]),
         books=store.read(BOOKS, ["book_id", "title"]),
     ).to_pylist()
-    texts = review_texts(store, [review["review_id"] for review in ranked])
+    texts = review_texts(store, [review["review_id"] for review in ranked], are_needed=False)
     for review in ranked:
-        span = review.pop("span")
-        review["quote"] = span and texts.get(review["review_id"], "")[slice(*span)]
+        span, text = review.pop("span"), texts.get(review["review_id"])
+        review["quote"] = text[slice(*span)] if span and text else None
+        review["has_text"] = text is not None
     return ranked

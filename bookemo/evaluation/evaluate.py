@@ -56,8 +56,10 @@ def evaluate_genres(
 ) -> list[Result]:
     examples = GenreExamples.gather(books, seed)
     if not examples.can_teach:
+        enough = f'only "{examples.genres[0]}"' if examples.genres else "no genre"
         raise InputError(
-            f"{origin} has too few books with both description and genres: {len(books):,}. "
-            f"At least {MIN_BOOKS_PER_GENRE} for each of two genres are needed."
+            f"{origin} has too few books in each genre. Two genres need {MIN_BOOKS_PER_GENRE} "
+            f"described books each, and among its {len(books):,} {enough} has that many. "
+            "Add books with a description and genres."
         )
     return compare_genre_models(examples, fold_count=fold_count, seed=seed)

@@ -12,12 +12,22 @@ from bookemo.lake.store import Store
 from bookemo.tables.catalog import REVIEW_SCORES, REVIEWS
 
 
-def review_texts(store: Store, review_ids: Sequence[str]) -> dict[str, str]:
+def review_texts(
+    store: Store, review_ids: Sequence[str], *, are_needed: bool = True
+) -> dict[str, str]:
+    """A snapshot without text is refused, or gives none where they are not needed."""
     is_wanted = pc.field("review_id").isin(pa.array(review_ids, pa.string()))
     texts: dict[str, str] = {}
     for shard in store.shards(REVIEWS):
         if len(store.read_file(REVIEWS, shard, ["review_id"]).filter(is_wanted)):
             rows = store.read_file(REVIEWS, shard, ["review_id", "text"]).filter(is_wanted)
+            if rows["text"].null_count:
+                if not are_needed:
+                    return {}
+                raise InputError(
+                    f"The snapshot {store.location} was exported with --no-text, and this needs "
+                    "the reviews' text. Use the lake that it came from, or a snapshot with text."
+                )
             texts.update(zip(rows["review_id"].to_pylist(), rows["text"].to_pylist(), strict=True))
     return texts
 

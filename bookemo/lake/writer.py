@@ -19,8 +19,7 @@ _WRITING: ContextVar[str | None] = ContextVar("writing", default=None)
 @contextmanager
 def writing(store: Store, writer: str) -> Iterator[None]:
     """Hold the lock over a lake whose format, key and raw files are sound."""
-    if store.is_frozen:
-        raise LakeError(f"{store.location} is a frozen snapshot. Write to another --lake.")
+    refuse_frozen(store)
     if _WRITING.get() == store.storage.root:
         yield
         return
@@ -40,6 +39,11 @@ def writing(store: Store, writer: str) -> Iterator[None]:
             _WRITING.reset(token)
             with suppress(OSError, TransientError):  # a full disk must not hide the first error
                 note_files(store)
+
+
+def refuse_frozen(store: Store) -> None:
+    if store.is_frozen:
+        raise LakeError(f"{store.location} is a frozen snapshot. Write to another --lake.")
 
 
 def reader_key(store: Store) -> bytes:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from bookemo.api import Lake
 from bookemo.cli import app
 from bookemo.errors import InputError, LakeError
 from bookemo.evaluation.methods import choose_methods
@@ -200,3 +201,42 @@ def test_train_is_refused_while_another_writer_holds_the_lake(lake, labelled):
     path = labelled(hungry="yes", plain="no")
     with Store(lake).storage.lock("a refresh"), pytest.raises(LakeError, match="locked by"):
         run("train", path, "--lake", lake, "--name", "late", "--method", "words")
+
+
+@pytest.fixture(scope="module")
+def bare(lake, tmp_path_factory):
+    """A snapshot with neither text nor readers."""
+    folder = tmp_path_factory.mktemp("bare") / "snapshot"
+    Lake(lake).export(folder, format="parquet", text=False, readers=False)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("sample", "exported with --no-text"),
+        ("evaluate", "exported with --no-text"),
+        ("recommend --reader reader-1", "names no readers"),
+        ("recommend --like Dracula --like-minded", "names no readers"),
+    ],
+)
+def test_a_snapshot_says_what_was_withheld_from_it(bare, command, message):
+    with pytest.raises(InputError, match=message):
+        run(*command.split(), "--lake", bare)
+
+
+def test_a_snapshot_without_text_ranks_the_richest_reviews_without_quotations(lake, bare):
+    whole, withheld = (as_json("sample", "--richest", "--lake", one) for one in (lake, bare))
+    assert [row["richness"] for row in withheld] == [row["richness"] for row in whole]
+    assert {row["quote"] for row in withheld} == {None}
+    assert len(run("sample", "--richest", "--lake", bare).stdout.splitlines()) == len(whole)
+
+
+def test_training_into_a_snapshot_is_refused_before_the_labels_are_read(bare):
+    with pytest.raises(LakeError, match="frozen snapshot"):
+        run("train", "missing.csv", "--name", "cosy", "--lake", bare)
+
+
+def test_too_few_books_for_genres_names_the_one_genre_that_has_enough(lake):
+    with pytest.raises(InputError, match=r'among its 14 only "[Cc]lassics" has that many'):
+        run("evaluate", "--genres", "--lake", lake)
