@@ -1,5 +1,7 @@
 """A run in a few lines, for the terminal, the Prefect UI and the webhook."""
 
+from collections import Counter
+
 from bookemo.lake.runs import Run
 from bookemo.scoring.steps import STEPS
 
@@ -12,6 +14,12 @@ _LANDED = {
     "duplicates": "already known",
     "quarantined": "set aside in quarantine",
     "forgotten": "dropped as forgotten",
+}
+_TAKEN_BACK = {
+    "reviews": "review(s)",
+    "ratings": "rating(s)",
+    "quarantine": "row(s) in quarantine",
+    "authors": "author name(s)",
 }
 _SCRAPED = {
     "books_not_due": "not due",
@@ -45,6 +53,15 @@ def headlines(run: Run) -> list[str]:
         profiles = _counted(profiled.details["books"], "book profile(s)")
         lines.append(f"{profiles}, {profiled.rows_kept:,} changed.")
     return lines
+
+
+def taken_back(run_id: str, counts: Counter[str]) -> str:
+    parts = _parts(counts, _TAKEN_BACK)
+    if counts["books"]:
+        parts.append(f"what it said of {_counted(counts['books'], 'book(s)')}")
+    if not parts:
+        return f"The run {run_id} had nothing left to take back."
+    return f"Took back the run {run_id}: {', '.join(parts)}."
 
 
 def _parts(counts: dict[str, int], words: dict[str, str]) -> list[str]:

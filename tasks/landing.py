@@ -15,6 +15,7 @@ from bookemo.sources.inbox import Inbox
 from bookemo.sources.landing import Landed, land, new_staging
 from bookemo.sources.mapping import ImportOptions
 from bookemo.sources.reading import InputFile, Reading, find_files, read_files
+from bookemo.summary import taken_back
 from bookemo.tasks.options import named
 from bookemo.tasks.progress import progress
 
@@ -94,8 +95,8 @@ def enrich_books(run: Run, settings: Settings) -> bool:
 @task(**named("Take back a run"))
 def undo_run(run: Run, run_id: str) -> None:
     with run.timing("undo"):
-        count = removal.undo_run(Store(run.lake), run_id)
-    run.notes.append(f"Took back {count:,} rows of the run {run_id}.")
+        counts = removal.undo_run(Store(run.lake), run_id)
+    run.notes.append(taken_back(run_id, counts))
 
 
 @task(**named("Erase what is to be forgotten"))

@@ -3,6 +3,7 @@
 The derived tables follow from their fingerprints. Each function can be run again after a crash.
 """
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from operator import or_
@@ -34,6 +35,7 @@ from bookemo.tables.table import Table
 
 #: Sources that only fill in a book which something else brought.
 _ENRICHING_SOURCES = ("open_library", "google_books")
+_UNDONE_STATE = "undone"
 
 
 def _among(column: str, values: Sequence[object]) -> pc.Expression:
@@ -64,20 +66,41 @@ def find_run(store: Store, name: str) -> str:
         recent = ", ".join(run["run_id"] for run in (found or landed)[-5:]) or "none"
         many = "several runs" if found else "no run"
         raise InputError(f'"{name}" names {many} in this lake. The latest are: {recent}.')
+    if name == "last":
+        _refuse_repeat(store, runs, landed)
     return str(found[0]["run_id"])
 
 
-def undo_run(store: Store, run_id: str) -> int:
-    """Remove the rows that the run added, and restore those it edited. Returns how many."""
-    of_run, count = _among("run_id", [run_id]), 0
+def _refuse_repeat(store: Store, runs: list[dict[str, Any]], landed: list[dict[str, Any]]) -> None:
+    """`last` never moves on to an earlier run, as a slip of the finger would then cost data."""
+    undone = store.read_state(_UNDONE_STATE, [])
+    undos = [run for run in runs if run["command"] == "undo"]
+    # An undo that was cut short has to be run again.
+    if landed[-1]["run_id"] not in undone or (undos and undos[-1]["status"] != "completed"):
+        return
+    advice = "No earlier run is left to take back."
+    if standing := [run for run in landed if run["run_id"] not in undone]:
+        before = standing[-1]
+        advice = (
+            f"To take back the {before['command']} before it as well, name it: "
+            f"bookemo undo {before['run_id']}"
+        )
+    raise InputError(f"The last run, {landed[-1]['run_id']}, is already taken back. {advice}")
+
+
+def undo_run(store: Store, run_id: str) -> Counter[str]:
+    """Remove the rows that the run added, and restore those it edited. Counts them by table."""
+    of_run = _among("run_id", [run_id])
+    counts: Counter[str] = Counter()
     for table in (REVIEWS, RATINGS):
         for shard in store.shards(table):
-            count += _undo_in_shard(store, table, shard, run_id)
+            counts[table.name] += _undo_in_shard(store, table, shard, run_id)
     _restore_ratings(store)
-    count += _delete(store, QUARANTINE, of_run) + _delete(store, AUTHORS, of_run)
-    count += _undo_mentions(store, run_id)
+    for table in (QUARANTINE, AUTHORS):
+        counts[table.name] = _delete(store, table, of_run)
+    counts["books"] = _undo_mentions(store, run_id)
     publish_books(store)
-    return count
+    return counts
 
 
 def _undo_in_shard(store: Store, table: Table, shard: Shard, run_id: str) -> int:
@@ -114,13 +137,16 @@ def _restore_ratings(store: Store) -> None:
 
 
 def _undo_mentions(store: Store, run_id: str) -> int:
-    """A mention stays while a row of another run rests on it, and goes with the last such row."""
+    """A mention stays while a row of another run rests on it, and goes with the last such row.
+
+    Returns how many books lost one.
+    """
     used: set[str] = set()
     for table in (REVIEWS, RATINGS, *SUPERSEDED.values(), QUARANTINE):
         for rows in store.scan(table, ["mention_id"]):
             used.update(pc.unique(rows["mention_id"]).to_pylist())
-    undone = sorted({run_id, *store.read_state("undone", [])})
-    store.write_state("undone", undone)
+    undone = sorted({run_id, *store.read_state(_UNDONE_STATE, [])})
+    store.write_state(_UNDONE_STATE, undone)
     mentions = with_book_ids(store.read(MENTIONS), store.read(MENTION_BOOKS))
     is_undone, is_enriching = _among("run_id", undone), _among("source", _ENRICHING_SOURCES)
     sound = set(mentions.filter(~is_undone)["mention_id"].to_pylist())
@@ -130,7 +156,8 @@ def _undo_mentions(store: Store, run_id: str) -> int:
     )
     if len(kept) < len(mentions):
         store.write(MENTIONS, kept)
-    return len(mentions) - len(kept)
+    lost = Counter(mentions["book_id"].to_pylist()) - Counter(kept["book_id"].to_pylist())
+    return len(lost)
 
 
 def note_forgotten(
@@ -141,14 +168,19 @@ def note_forgotten(
     issuers = pc.unique(store.read(MENTIONS, ["source"])["source"]).to_pylist()
     for reader in readers:
         token = ids.reader_token(reader_key(store), reader.strip()) or ""
-        possible = [reader, *(ids.make_reader_id(issuer, token) for issuer in issuers)]
+        issuer_of = {ids.make_reader_id(issuer, token): issuer for issuer in issuers}
+        possible = [reader, *issuer_of]
         rows = _rows(store, lambda table, among=possible: _among("reader_id", among))
         found = {row["reader_id"] for row in rows} or set(possible) & set(forgotten.reader_ids)
-        if len(found) != 1:
+        if not found:
             raise InputError(
-                f"Several sources have a reader of that id: {', '.join(sorted(found))}. Name one."
-                if found
-                else "No reader in the lake has that reader_id, or that id or name at a source."
+                "No reader in the lake has that reader_id, or that id or name at a source."
+            )
+        if len(found) > 1:
+            choices = sorted(f"{issuer_of.get(one, 'this lake')} ({one})" for one in found)
+            raise InputError(
+                f"Several sources have a reader of that id or name: {', '.join(choices)}. "
+                "Give --reader the reader_id in brackets, once for each that you mean."
             )
         forgotten.reader_ids += found
         forgotten.copy_keys += [row["copy_key"] for row in rows if row.get("copy_key")]

@@ -4,8 +4,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from bookemo.errors import InputError
+from bookemo.lake.runs import Run, recording
 from bookemo.lake.writer import writing
-from bookemo.sources.removal import erase_forgotten, note_forgotten, undo_run
+from bookemo.sources.removal import erase_forgotten, find_run, note_forgotten, undo_run
+from bookemo.summary import taken_back
 from bookemo.tables.catalog import BOOKS, RATINGS, REVIEWS
 from tests.lakes import analyse, build_lake, column, contents, land_files, review, write_csv
 
@@ -104,3 +106,44 @@ def test_forgetting_someone_unknown_is_an_error_that_does_not_repeat_the_name(la
 def test_no_readers_name_is_stored(lake):
     land(lake, "bad", [review(7, title="")])
     assert "reader-" not in everything_stored(lake)
+
+
+def record(lake, command, run_id, errors=()):
+    run = Run(command, lake.location, run_id=run_id, errors=list(errors))
+    with writing(lake, "a test"), recording(lake, run):
+        run.count("land", kept=int(command == "import"))
+
+
+def test_a_second_undo_of_last_is_refused_unless_the_first_was_cut_short(lake):
+    for number, run_id in enumerate(("first", "second"), 8):
+        land(lake, run_id, [review(number)])
+        record(lake, "import", run_id)
+    undo(lake, find_run(lake, "last"))
+    record(lake, "undo", "cut-short", errors=["The disk is full."])
+    assert find_run(lake, "last") == "second"
+    record(lake, "undo", "finished")
+    with pytest.raises(InputError, match=r"second, is already taken back.*bookemo undo first$"):
+        find_run(lake, "last")
+    undo(lake, find_run(lake, "first"))
+    with pytest.raises(InputError, match="No earlier run is left"):
+        find_run(lake, "last")
+
+
+def test_undo_counts_what_it_took_back_by_kind(lake):
+    rows = [review(8), review(9), review(10, text=""), review(11, title="")]
+    land(lake, "four", rows, "four.csv")
+    with writing(lake, "a test"):
+        first, again = (taken_back("four", undo_run(lake, "four")) for _ in range(2))
+    assert first == (
+        "Took back the run four: 2 reviews, 1 rating, 1 row in quarantine, what it said of 2 books."
+    )
+    assert again == "The run four had nothing left to take back."
+
+
+def test_a_name_that_two_sources_use_is_refused_with_each_source_and_its_id(lake):
+    land(lake, "club", [review(1, text="Dull.")], "club.csv")
+    rows = lake.read(REVIEWS, ["source", "source_review_id", "reader_id"]).to_pylist()
+    ids = {row["source"]: row["reader_id"] for row in rows if row["source_review_id"] == "R1"}
+    with pytest.raises(InputError) as raised:
+        forget(lake, readers=["reader-1"])
+    assert f"club ({ids['club']}), in ({ids['in']})" in str(raised.value)
