@@ -64,11 +64,13 @@ class Lake:
         frame: pd.DataFrame = rows.to_pandas()
         return frame
 
-    def status(self, *, max_age: str | None = None, deep: bool = False) -> dict[str, Any]:
+    def status(
+        self, *, max_age: str | None = None, of: str | None = None, deep: bool = False
+    ) -> dict[str, Any]:
         """Row counts, what is stale, the last runs, and `problems`: none if all is well."""
         from bookemo.status import lake_status
 
-        return lake_status(self.store, max_age=max_age, deep=deep)
+        return lake_status(self.store, max_age=max_age, of=of, deep=deep)
 
     def show(
         self,

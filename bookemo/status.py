@@ -10,6 +10,7 @@ from bookemo.lake.integrity import find_damage
 from bookemo.lake.store import Store
 from bookemo.profiles.aggregate import profiles_are_current
 from bookemo.scoring.shards import stale_shards
+from bookemo.settings import load_settings
 from bookemo.sources.web.progress import list_status
 from bookemo.tables.catalog import PUBLIC_TABLES, RUNS
 from bookemo.tables.table import Table
@@ -28,14 +29,19 @@ _RUN_COLUMNS = (
 )  # fmt: skip
 
 
-def lake_status(store: Store, *, max_age: str | None = None, deep: bool = False) -> dict[str, Any]:
-    """`problems` is empty when the lake is whole and, given `max_age`, fresh."""
+def lake_status(
+    store: Store, *, max_age: str | None = None, of: str | None = None, deep: bool = False
+) -> dict[str, Any]:
+    """`problems` is empty when the lake is whole and, given `max_age`, a run `of` is recent."""
+    if of and (of not in ("refresh", "import") or not max_age):
+        raise InputError("--of takes refresh or import, and needs --max-age.")
     limit = max_age and _parse_age(max_age)
     damage = find_damage(store, deep=deep)
     problems = [str(file) for file in damage]
     runs = [] if any(file.path == store.path(RUNS) for file in damage) else _whole_runs(store)
     if limit:
-        problems += _too_old(runs, limit, str(max_age))
+        of = of or _scheduled_command(store, runs)
+        problems += _too_old(runs, of, limit, str(max_age))
     return {
         "lake": store.location,
         "format_version": (store.marker() or {}).get("format_version"),
@@ -43,6 +49,7 @@ def lake_status(store: Store, *, max_age: str | None = None, deep: bool = False)
         "tables": {table.name: _row_count(store, table) for table in PUBLIC_TABLES},
         "stale": [] if damage or store.is_frozen else _stale(store),
         "problems": problems,
+        "max_age_of": of,
         "runs": runs[-_RUNS_SHOWN:],
         "list": list_status(store),
     }
@@ -74,15 +81,23 @@ def _parse_age(age: str) -> timedelta:
     return timedelta(**{_UNITS[match[2]]: float(match[1])}) or timedelta(microseconds=1)
 
 
-def _too_old(runs: list[dict[str, Any]], limit: timedelta, age: str) -> list[str]:
-    """An import by hand must not hide that the nightly flow has stopped."""
-    nights = [run for run in runs if run["command"] == "refresh"] or runs
+def _scheduled_command(store: Store, runs: list[dict[str, Any]]) -> str:
+    """An import by hand must not hide that the nightly flow has stopped, or never started."""
+    commands = {run["command"] for run in runs}
+    if "refresh" in commands or "import" not in commands:
+        return "refresh"
+    settings = load_settings()
+    is_configured_lake = settings.lake == load_settings(lake=store.location).lake
+    return "refresh" if is_configured_lake and settings.books.exists() else "import"
+
+
+def _too_old(runs: list[dict[str, Any]], command: str, limit: timedelta, age: str) -> list[str]:
     ends = [
         run["started_at"] + timedelta(seconds=run["seconds"])
-        for run in nights
-        if run["status"] == "completed"
+        for run in runs
+        if run["command"] == command and run["status"] == "completed"
     ]
     if ends and datetime.now(UTC) - ends[-1] <= limit:
         return []
     last = f"the last ended at {ends[-1]:%Y-%m-%d %H:%M} UTC" if ends else "none ever has"
-    return [f"No {nights[-1]['command'] if nights else 'run'} completed within {age}: {last}"]
+    return [f"No {command} completed within {age}: {last}"]

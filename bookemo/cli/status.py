@@ -1,6 +1,6 @@
 """`bookemo status`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -13,7 +13,15 @@ _STALE_SHARDS_NAMED = 4
 def status(
     lake: LakeOption = None,
     max_age: Annotated[
-        str | None, typer.Option(metavar="AGE", help="Fail if no night completed within, say, 26h.")
+        str | None,
+        typer.Option(metavar="AGE", help="Fail if no run (see --of) completed within, say, 26h."),
+    ] = None,
+    of: Annotated[
+        Literal["refresh", "import"] | None,
+        typer.Option(
+            help="The runs that --max-age counts. By default nights (refresh), but imports in a "
+            "lake that has only had those and has no list of books."
+        ),
     ] = None,
     deep: Annotated[
         bool, typer.Option("--deep", help="Also read the files that look untouched.")
@@ -23,11 +31,13 @@ def status(
     """Count the tables, check that the lake is whole, and show what is stale."""
     from bookemo.api import Lake
 
-    found = Lake(lake).status(max_age=max_age, deep=deep)
+    found = Lake(lake).status(max_age=max_age, of=of, deep=deep)
     if as_json:
         print_json(found)
     else:
         _print_status(found)
+        if found["max_age_of"] == "import" and not of:
+            print_line("No night has run, so --max-age counted imports. See --of refresh.")
     for problem in found["problems"]:
         print_error(f"{problem}.")
     raise typer.Exit(bool(found["problems"]))
