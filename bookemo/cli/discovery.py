@@ -132,6 +132,6 @@ def _print(answers: list[dict[str, Any]], *, as_json: bool) -> None:
         name = answer.get("genre") or answer.get("reader_id")
         if "book_id" in answer:
             name = Book(answer["book_id"], answer["title"], answer["authors"])
-        print_line(f"{rank:>2}. {_one_line(str(name))}  {answer['score']:.2f}")
+        print_line(f"{rank:>2}. {_one_line(str(name))}  {answer['score']:z.2f}")
         for reason in answer["reasons"]:
             print_line(f"      {_one_line(reason)}")

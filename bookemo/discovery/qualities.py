@@ -28,7 +28,7 @@ class Quality:
     marks: Floats
 
     def number(self, value: float) -> str:
-        return f"{value:.0%}" if self.name in REACTIONS else f"{value:+.2f}"
+        return f"{value:.0%}" if self.name in REACTIONS else f"{value:+z.2f}"
 
     def told(self, value: float) -> str:
         if self.name in REACTIONS:

@@ -5,6 +5,7 @@ import numpy as np
 from bookemo.discovery.feelings import EMPHASIS
 from bookemo.discovery.library import Library
 from bookemo.discovery.terms import Kind, author_terms
+from bookemo.profiles.marks import MARK_READERS
 from bookemo.profiles.words import WORDS
 from bookemo.tables.reactions import REACTIONS
 
@@ -30,8 +31,12 @@ def same_feelings(
 ) -> list[str]:
     feelings = library.feelings
     ours, theirs = feelings.marks[book], feelings.marks[other]
+    pair = [book, other]
+    # A reaction that a reader or two had, or were expected to have, says nothing of a book.
+    readers = np.maximum(feelings.share[pair], feelings.expected[pair]) * feelings.votes[pair, None]
+    is_witnessed = (readers.round() >= MARK_READERS).all(axis=0)
     for sign, often in ((1, "more often"), (-1, "less often")):
-        both = np.minimum(sign * ours, sign * theirs)
+        both = np.minimum(sign * ours, sign * theirs) * is_witnessed
         both[list(without)] = 0
         telling = np.argsort(-both * EMPHASIS, kind="stable")[:3]
         if shares := [

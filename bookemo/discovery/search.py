@@ -21,6 +21,7 @@ GENRE_BOOKS = 3
 #: Beside a liked book, going this many standard deviations the wanted way is change enough.
 #: Without a cap, "like this but less bleak" would give the lake's comedies, however unlike.
 _CHANGE_ENOUGH = 2
+_GENRES_NAMED = 10
 
 Wishes = list[tuple[int, Quality]]
 
@@ -98,11 +99,20 @@ def of_genres(library: Library, genres: Sequence[str]) -> Flags:
     known = terms.names.slice(0, int(np.sum(terms.kinds == Kind.GENRE))).to_pylist()
     for genre in genres:
         if (key := genre_key(genre)) not in known:
-            near = ", ".join(get_close_matches(key[:100], known, 5, 0.5) or known[:10])
-            advice = f"It has {near}." if known else "None has genres yet: import a list of books."
-            raise InputError(f'No book in {library.store.location} is "{genre}". {advice}')
+            raise InputError(
+                f'No book in {library.store.location} has the genre "{genre}". '
+                + _genre_advice(key, known)
+            )
         allowed &= terms.matrix.times(np.arange(terms.matrix.width) == known.index(key)) > 0
     return allowed
+
+
+def _genre_advice(key: str, known: list[str]) -> str:
+    if not known:
+        return "None has genres yet: import a list of books."
+    if near := get_close_matches(key[:100], known):
+        return f"Did you mean {' or '.join(near)}?"
+    return f"Its genres include {', '.join(known[:_GENRES_NAMED])}."
 
 
 def wishes_of(library: Library, more: Sequence[str], less: Sequence[str]) -> Wishes:

@@ -5,6 +5,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from bookemo import Lake
 from bookemo.cli import app
 
 COMMANDS = [
@@ -43,3 +44,10 @@ def test_a_title_cannot_drive_the_terminal(shelf):
     printed = CliRunner().invoke(app, ["similar", "crypt", "--lake", shelf.store.location]).stdout
     assert printed.startswith(" 1. Fangs by Mary Shelley [b")
     assert "Bare \ufffd[2J Title" in printed
+
+
+def test_a_score_just_under_zero_is_printed_without_a_sign(shelf, monkeypatch):
+    answer = shelf.similar("crypt", top=1)[0] | {"score": -0.002}
+    monkeypatch.setattr(Lake, "similar", lambda *arguments, **options: [answer])
+    printed = CliRunner().invoke(app, ["similar", "crypt", "--lake", shelf.store.location]).stdout
+    assert printed.splitlines()[0].endswith("  0.00")

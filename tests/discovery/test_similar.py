@@ -1,7 +1,8 @@
 import pytest
 
+from bookemo import Lake
 from bookemo.errors import InputError
-from tests.discovery.shelves import titles
+from tests.discovery.shelves import lake_of, set_shares, titles
 
 
 def test_the_blend_gives_each_kind_of_reason(shelf):
@@ -55,3 +56,13 @@ def test_a_measure_that_the_book_lacks_is_refused(shelf, by):
 def test_an_unknown_measure_lists_the_known(shelf):
     with pytest.raises(InputError, match="feelings, lexicon"):
         shelf.similar("Crypt", by="colour")
+
+
+@pytest.mark.parametrize(("votes", "named"), [(100, 3), (15, 1)])
+def test_a_reaction_of_a_reader_or_two_is_no_reason(tmp_path, votes, named):
+    store = lake_of(tmp_path, [{"title": "Crypt"}, {"title": "Fangs"}])
+    shares = {"fear": 0.6, "disgust": 0.14, "awe": 0.14}
+    set_shares(store, {"Crypt": shares, "Fangs": shares}, votes={"Fangs": votes})
+    (answer,) = Lake(store.location).similar("Crypt", by="feelings")
+    assert "frightened" in answer["reasons"][0]
+    assert answer["reasons"][0].count("% here") == named
