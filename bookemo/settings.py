@@ -32,10 +32,16 @@ class Settings(BaseSettings):
 
     books: Path = Field(Path("books.txt"), description="The books that `refresh` fetches.")
     inbox: Path = Field(Path("inbox"), description="A folder whose files `refresh` imports once.")
-    report: Path | None = Field(None, description="The report's folder; `_report` in the lake.")
+    report: Path | None = Field(
+        None,
+        description="The report's folder; `_report` in the lake, or `./report` for a lake on S3 "
+        "or a snapshot.",
+    )
     cron: str = Field("0 2 * * *", description="When `serve` runs the nightly flow.")
     timezone: str = Field("UTC", description="The time zone of `cron`.")
-    webhook_url: SecretStr | None = Field(None, description="Gets a POST when a run fails.")
+    webhook_url: SecretStr | None = Field(
+        None, description="Gets a POST when a night fails, crashes or is skipped."
+    )
 
     goodreads_url: str = Field("https://www.goodreads.com", description="The site to scrape.")
     open_library_url: str = Field("https://openlibrary.org", description="Fills in book details.")

@@ -1,9 +1,10 @@
 import os
+from pathlib import Path
 
 import pytest
 
 from bookemo.errors import InputError
-from bookemo.settings import load_settings
+from bookemo.settings import Settings, load_settings
 
 
 @pytest.fixture
@@ -54,3 +55,13 @@ def test_a_refusal_never_shows_a_key(file):
     with pytest.raises(InputError) as caught:
         load_settings()
     assert "hidden" not in str(caught.value)
+
+
+def test_the_webhook_and_the_report_are_described_as_in_the_manual():
+    manual = (Path(__file__).parents[1] / "docs" / "settings.md").read_text(encoding="utf-8")
+    for name, fact in (
+        ("webhook_url", "a night fails, crashes or is skipped"),
+        ("report", "./report"),
+    ):
+        assert fact in manual
+        assert fact in Settings.model_fields[name].description

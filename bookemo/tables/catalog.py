@@ -45,8 +45,8 @@ RATINGS = Table(
     "ratings",
     "rating: stars given without text",
     (
-        "rating_id", "book_id", "reader_id", "stars", "written_at", "revised_at", "first_seen_at",
-        "run_id", "mention_id", "row_hash",
+        "rating_id", "book_id", "reader_id", COLUMNS["stars"].meaning_here("Stars out of five."),
+        "written_at", "revised_at", "first_seen_at", "run_id", "mention_id", "row_hash",
     ),
     key=("rating_id",),
     required=("book_id", "stars", "run_id"),
@@ -114,7 +114,7 @@ BOOK_PROFILES = Table(
 )  # fmt: skip
 BOOK_REACTIONS = Table(
     "book_reactions",
-    "book with scored reviews and reaction",
+    "book and reaction, for the books that have scored reviews",
     (
         "book_id", "reaction", "reader_count", "out_of", "share", "share_low", "share_high",
         "expected_share", "lift",
@@ -144,7 +144,8 @@ QUARANTINE = Table(
     "rejected row, with its mapped fields only",
     (
         "file", "line", "reason", "detail", "source", "review_id", "source_review_id", "reader_id",
-        "mention_id", "title", "stars", "text", "written_at", "run_id",
+        "mention_id", COLUMNS["title"].meaning_here("The book's title, if the row gave one."),
+        "stars", "text", "written_at", "run_id",
     ),
     required=("reason",),
     is_raw=True,

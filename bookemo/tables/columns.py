@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from math import inf
 from typing import Any
 
 import pyarrow as pa
@@ -32,6 +33,11 @@ class Column:
     def meaning_here(self, meaning: str) -> "Column":
         return replace(self, meaning=meaning)
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """For loops in which a call of `admits` for each value would show."""
+        return (-inf if self.low is None else self.low, inf if self.high is None else self.high)
+
     def admits(self, value: Any) -> bool:
         return (self.low is None or value >= self.low) and (self.high is None or value <= self.high)
 
@@ -47,6 +53,11 @@ def _count(name: str, meaning: str) -> Column:
 
 def _share(name: str, meaning: str) -> Column:
     return Column(name, REAL, meaning, 0, 1)
+
+
+def _highest_of(names: tuple[str, ...]) -> str:
+    listed = ", ".join(f"`{name}`" for name in names)
+    return f"The highest of {listed}." if len(names) > 1 else f"The same as {listed}."
 
 
 _IDS = (
@@ -115,21 +126,31 @@ _SCORES = (
     _count("sentence_count", "The English sentences that the model read."),
     Column("polarity", REAL, "TextBlob's polarity of the cleaned words.", -1, 1),
     _share("subjectivity", "TextBlob's subjectivity of the cleaned words."),
-    Column("polarity_class", TEXT, "The sign of `polarity`.", allowed=CLASSES),
+    Column("polarity_class", TEXT, "The sign of `polarity`; neutral at 0.", allowed=CLASSES),
     *(
         Column(f"lexicon_{name}", pa.int32(), f'Lexicon words for "{name}".', low=0)
         for name in EMOTIONS
     ),
-    Column("lexicon_class", TEXT, "The class with most lexicon words.", allowed=CLASSES),
+    Column(
+        "lexicon_class",
+        TEXT,
+        "The class with most lexicon words; neutral on a tie.",
+        allowed=CLASSES,
+    ),
     Column("sentiment", REAL, "The model's verdict: positive above 0.", -1, 1),
-    Column("sentiment_class", TEXT, "The sign of `sentiment`.", allowed=CLASSES),
+    Column(
+        "sentiment_class",
+        TEXT,
+        "The sign of `sentiment`: neutral only where that is exactly 0, not for a mixed review.",
+        allowed=CLASSES,
+    ),
     Column("predicted_stars", REAL, "The stars that the text suggests.", 1, 5),
     *(
         Column(name, pa.float32(), f"The reader {meaning}; 0.5 and above means yes.", 0, 1)
         for name, meaning in REACTION_MEANINGS.items()
     ),
     *(
-        Column(f"ekman_{name}", pa.float32(), f"The highest of {', '.join(feelings)}.", 0, 1)
+        Column(f"ekman_{name}", pa.float32(), _highest_of(feelings), 0, 1)
         for name, feelings in EKMAN.items()
     ),
     Column("reaction", TEXT, "A reaction column's name.", allowed=REACTIONS),

@@ -13,6 +13,11 @@ _INTRODUCTION = """\
 
 Generated from `bookemo/tables/` by `python -m bookemo.tables.dictionary`. Each table is a folder
 of plain Parquet in the lake. Unknown is null, never zero.
+
+The `polarity`, `subjectivity` and `lexicon_*` columns follow the paper
+["Emotion-Based Literature Book Classification Using Online Reviews"](papers.md), which sorts 35
+emotions into a positive, a negative and a neutral class. The `ekman_*` columns regroup the model's
+feelings as the psychologist Paul Ekman's six basic emotions, which much research labels by.
 """
 
 

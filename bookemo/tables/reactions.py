@@ -1,4 +1,7 @@
-"""The names of what is scored: the model's 35 reactions and the paper's 35 emotions."""
+"""The names of what is scored: the model's 35 reactions and the paper's 35 emotions.
+
+The paper is "Emotion-Based Literature Book Classification Using Online Reviews".
+"""
 
 _FEELINGS = {
     "delight": "enjoyed or loved the book",
@@ -48,7 +51,7 @@ ASPECTS = tuple(name for name in REACTIONS if name.startswith("aspect_"))
 #: A reaction's score means yes from here up. The model is calibrated to it.
 REACTION_THRESHOLD = 0.5
 
-#: Ekman's six emotions, each with the feelings that it is derived from.
+#: The psychologist Paul Ekman's six basic emotions, each with the feelings that it is derived from.
 EKMAN: dict[str, tuple[str, ...]] = {
     "anger": ("feeling_anger",),
     "disgust": ("feeling_disgust",),
