@@ -14,6 +14,9 @@ UNPACKING_ALLOWANCE = 64 * 2**20
 COLUMN_LIMIT = 1_000
 #: The most that a count, such as of likes or ratings, may be.
 COUNT_LIMIT = 2**31 - 1
+#: Distinct books, or values of a column, that an import remembers having read. It keeps memory
+#: flat; past it nothing is refused, and they are read again.
+REMEMBERED_LIMIT = 200_000
 
 
 def nests_deeper(document: object, limit: int) -> bool:

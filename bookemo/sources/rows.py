@@ -9,13 +9,14 @@ from functools import cache, lru_cache, partial
 from typing import Any
 
 from bookemo.errors import InputError
-from bookemo.limits import TEXT_LIMIT
+from bookemo.limits import REMEMBERED_LIMIT, TEXT_LIMIT
 from bookemo.sources import values
 from bookemo.sources.dates import AmbiguousDateError, DateOrder, order_shown, parse_date
 from bookemo.sources.files import Row, TableFile, column_key
 from bookemo.sources.genres import genres_from_shelves
 from bookemo.sources.mapping import REVIEW_FIELDS, ImportOptions, Layout
 from bookemo.sources.records import Mention, Review
+from bookemo.tables.columns import COLUMNS
 
 AMBIGUOUS_DATE = "written_at (day or month first? add --date-order dmy or mdy)"
 #: Characters in a title, a list of authors or any other short field.
@@ -33,7 +34,9 @@ Parser = Callable[[str], Any]
 Parsed = tuple[Any, str | None]
 
 
-def _bounded(parse: Callable[[str], float | None], low: float, high: float) -> Parser:
+def _bounded(parse: Callable[[str], float | None], column: str) -> Parser:
+    low, high = COLUMNS[column].bounds
+
     def bounded(value: str) -> float | None:
         number = parse(value)
         if number and not low <= number <= high:
@@ -57,8 +60,8 @@ _BOOK_PARSERS: dict[str, Parser] = {
     "shelves": lambda value: genres_from_shelves(values.parse_items(value, "|;,")),
     "first_published_year": values.parse_year,
     "published_year": values.parse_year,
-    "pages": _bounded(values.parse_count, 1, 200_000),
-    "site_rating": _bounded(values.parse_stars, 0, 5),
+    "pages": _bounded(values.parse_count, "pages"),
+    "site_rating": _bounded(values.parse_stars, "site_rating"),
     "site_rating_count": values.parse_count,
     "site_review_count": values.parse_count,
 }
@@ -104,7 +107,7 @@ class RowReader:
             "authors": partial(values.parse_authors, is_list=is_list)
         }
         # These columns repeat a few values over many rows.
-        remembered = lru_cache(maxsize=200_000)
+        remembered = lru_cache(maxsize=REMEMBERED_LIMIT)
         self._mention = remembered(self._read_mention)
         self._date_order = cache(self._order_in_file)
         parsers: dict[str, Parser] = {
@@ -128,6 +131,7 @@ class RowReader:
             for name in ("text", "review_id", "reader")
         )
         read_mention, read_id, parsers = self._mention, self._read_id, self._parsers
+        fewest_stars, most_stars = COLUMNS["stars"].bounds
         for row in self._table.rows([self._layout.columns[name] for name in fields]):
             _, cells, fault = row
             if fault:
@@ -149,7 +153,7 @@ class RowReader:
                 setattr(review, name, value)
             if review.stars:
                 self._rated += 1
-                if not 0.01 <= review.stars <= 5:
+                if not fewest_stars <= review.stars <= most_stars:
                     self._drop_stars(review)
             yield row, mention, review
         self._refuse_wider_scale()

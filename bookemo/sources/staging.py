@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import feather
 
-from bookemo.limits import TEXT_LIMIT
+from bookemo.limits import REMEMBERED_LIMIT, TEXT_LIMIT
 from bookemo.sources import ids
 from bookemo.sources.behind import OneBehind
 from bookemo.sources.ids import Origin
@@ -41,6 +41,8 @@ STAGED = pa.schema(
     ]
 )  # fmt: skip
 _PART_ROWS, _PART_CHARACTERS = 20_000, 16_000_000
+#: What `quarantine` keeps of a text that is too long: enough to recognise it by.
+_EXCERPT_CHARACTERS = 1000
 _MENTION_FIELDS = [field.name for field in fields(Mention)]
 
 
@@ -123,7 +125,7 @@ class Staging:
         if not mention.names_a_book:
             return self.reject(origin, line, Reason.NO_BOOK, "it names no book", mention, review)
         if len(marked_up) > TEXT_LIMIT:
-            review.text = marked_up[:1000]
+            review.text = marked_up[:_EXCERPT_CHARACTERS]
             detail = f"its text has {len(marked_up):,} characters; the limit is {TEXT_LIMIT:,}"
             return self.reject(origin, line, Reason.TOO_LONG, detail, mention, review)
         text, spoilers, quotes = to_plain(marked_up)
@@ -210,7 +212,7 @@ class Staging:
         earlier = self.mentions.get(mention_id)
         self._replaced.setdefault(mention_id, earlier)
         self.mentions[mention_id] = (earlier or {}) | row
-        if len(self._books) >= 200_000:
+        if len(self._books) >= REMEMBERED_LIMIT:
             self._books.clear()
         version = mention.goodreads_work_id or mention_id
         book = _Book(mention_id, ids.book_key(mention), mention.own_id, version)

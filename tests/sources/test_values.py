@@ -6,6 +6,8 @@ from bookemo.sources import values
 from bookemo.sources.dates import parse_date
 from bookemo.sources.genres import genres_from_shelves
 from bookemo.sources.titles import author_key, split_series, title_key
+from bookemo.tables.columns import COLUMNS
+from tests.sources.imports import imported, saved
 
 EMMA = "9780141439587"
 READABLE = {
@@ -89,3 +91,11 @@ def test_genres_come_from_the_most_used_shelves_that_describe_the_book():
     counts = {"classic": "5", "to-read": "90", "Sci-Fi": "40", "read-in-2020": "7", "sf": "1"}
     shelves = [{"name": name, "count": count} for name, count in counts.items()]
     assert genres_from_shelves(shelves) == ("science fiction", "classics")
+
+
+def test_a_value_past_its_columns_bounds_is_counted_as_unreadable(tmp_path):
+    most = COLUMNS["pages"].high
+    rows = f"title,pages,text\nEmma,{most},Fine.\nKim,{most + 1},Good.\n"
+    result = imported(saved(tmp_path, rows))
+    assert result.column("pages") == [most, None]
+    assert result.reading.unreadable.total() == 1
