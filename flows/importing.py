@@ -10,7 +10,7 @@ from bookemo.lake.runs import Run
 from bookemo.settings import load_settings
 from bookemo.sources.mapping import ImportOptions
 from bookemo.tasks.landing import land_files
-from bookemo.tasks.publishing import write_site
+from bookemo.tasks.publishing import publish_report
 
 
 @flow(name="import", validate_parameters=False)
@@ -28,5 +28,5 @@ def import_files(
         land_files(run, checker, list(map(Path, paths)), options or ImportOptions())
         analyse(run, checker, settings)
         if with_report:
-            write_site(run, None)
+            publish_report(run, None)
     return run

@@ -14,7 +14,7 @@ from bookemo.lake.store import Store
 from bookemo.quality.drift import find_drift
 from bookemo.settings import Settings, load_settings
 from bookemo.tasks.landing import enrich_books, land_fetched, land_inbox, scrape_books
-from bookemo.tasks.publishing import write_site
+from bookemo.tasks.publishing import publish_report
 
 
 def _run_name() -> str:
@@ -59,5 +59,5 @@ def _refresh(settings: Settings, force: bool, *, needs_list: bool) -> Run:
             land_fetched(run, checker)
         analyse(run, checker, settings)
         run.warnings += find_drift(Store(run.lake), run)
-        write_site(run, settings.report)
+        publish_report(run, settings.report)
     return run

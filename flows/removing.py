@@ -7,7 +7,7 @@ from bookemo.flows.running import running
 from bookemo.lake.runs import Run
 from bookemo.settings import load_settings
 from bookemo.tasks.landing import erase_forgotten, land_fetched, undo_run
-from bookemo.tasks.publishing import rewrite_sites
+from bookemo.tasks.publishing import rewrite_reports
 
 
 @flow(name="undo")
@@ -17,7 +17,7 @@ def undo(run_id: str, lake: str | None = None) -> Run:
     with running("undo", settings, keeps_lexicon=True) as (run, checker):
         undo_run(run, run_id)
         analyse(run, checker, settings)
-        rewrite_sites(run, settings.report)
+        rewrite_reports(run, settings.report)
     return run
 
 
@@ -29,5 +29,5 @@ def forget(lake: str | None = None) -> Run:
         land_fetched(run, checker)  # empties the spool, which may hold them too
         erase_forgotten(run)
         analyse(run, checker, settings)
-        rewrite_sites(run, settings.report)
+        rewrite_reports(run, settings.report)
     return run

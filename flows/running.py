@@ -15,7 +15,7 @@ from bookemo.settings import Settings
 from bookemo.sources.overrides import save_overrides
 from bookemo.summary import headlines
 from bookemo.tasks.artifacts import publish_artifacts
-from bookemo.tasks.publishing import add_run_to_site
+from bookemo.tasks.publishing import add_run_to_report
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def running(
             finally:
                 _count_checks(run, checker)
         if run.report:
-            add_run_to_site(run.lake, run.report.parent)
+            add_run_to_report(run.lake, run.report.parent)
     publish_artifacts(run, checker)
     get_run_logger().info(" ".join(headlines(run)))
     if run.errors:

@@ -49,7 +49,7 @@ def find_similar_books(run: Run) -> None:
 
 
 @task(**named("Write the report"))
-def write_site(run: Run, folder: Path | None) -> None:
+def publish_report(run: Run, folder: Path | None) -> None:
     from bookemo.report.site import write_report
 
     with run.timing("report"):
@@ -57,7 +57,7 @@ def write_site(run: Run, folder: Path | None) -> None:
 
 
 @task(**named("Add this run to the report"))
-def add_run_to_site(lake: str, folder: Path) -> None:
+def add_run_to_report(lake: str, folder: Path) -> None:
     """Only the run history is rewritten, now that the run's own rows are in it."""
     from bookemo.report.site import write_report
 
@@ -65,7 +65,7 @@ def add_run_to_site(lake: str, folder: Path) -> None:
 
 
 @task(**named("Rewrite the report"))
-def rewrite_sites(run: Run, folder: Path | None) -> None:
+def rewrite_reports(run: Run, folder: Path | None) -> None:
     """Rewrite the reports that exist, in the lake's usual place and the configured one."""
     from bookemo.report.folder import MANIFEST
     from bookemo.report.site import default_folder, write_report
