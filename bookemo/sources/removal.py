@@ -60,7 +60,7 @@ def _delete(store: Store, table: Table, where: pc.Expression, shard: Shard | Non
 def find_run(store: Store, name: str) -> str:
     """The run with this id or this start of one, or for `last` the latest that landed rows."""
     runs = store.read(RUNS).filter(pc.field("step") == "run").to_pylist()
-    landed = [run for run in runs if run["rows_kept"] or run["rows_rejected"]]
+    landed = _that_landed(store, runs)
     found = landed[-1:] if name == "last" else [r for r in runs if r["run_id"].startswith(name)]
     if len(found) != 1:
         recent = ", ".join(run["run_id"] for run in (found or landed)[-5:]) or "none"
@@ -69,6 +69,17 @@ def find_run(store: Store, name: str) -> str:
     if name == "last":
         _refuse_repeat(store, runs, landed)
     return str(found[0]["run_id"])
+
+
+def _that_landed(store: Store, runs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A run that was killed counted nothing, so only its rows show that it landed any."""
+    ids = {run["run_id"] for run in runs if run["rows_kept"] or run["rows_rejected"]}
+    ids.update(store.read_state(_UNDONE_STATE, []))
+    unsure = [r["run_id"] for r in runs if r["status"] != "completed" and r["run_id"] not in ids]
+    for table in (MENTIONS, AUTHORS, REVIEWS, RATINGS, QUARANTINE) if unsure else ():
+        rows = store.read(table, ["run_id"], _among("run_id", unsure))
+        ids.update(pc.unique(rows["run_id"]).to_pylist())
+    return [run for run in runs if run["run_id"] in ids]
 
 
 def _refuse_repeat(store: Store, runs: list[dict[str, Any]], landed: list[dict[str, Any]]) -> None:

@@ -129,6 +129,19 @@ def test_a_second_undo_of_last_is_refused_unless_the_first_was_cut_short(lake):
         find_run(lake, "last")
 
 
+def test_last_is_an_import_that_was_killed_after_landing_rows(lake):
+    land(lake, "whole", [review(8)])
+    record(lake, "import", "whole")
+    land(lake, "killed", [review(9)])
+    for run_id in ("killed", "killed-before-landing"):
+        with pytest.raises(KeyboardInterrupt), recording(lake, Run("import", "", run_id=run_id)):
+            raise KeyboardInterrupt
+    assert find_run(lake, "last") == "killed"
+    undo(lake, "killed")
+    with pytest.raises(InputError, match="killed, is already taken back"):
+        find_run(lake, "last")
+
+
 def test_undo_counts_what_it_took_back_by_kind(lake):
     rows = [review(8), review(9), review(10, text=""), review(11, title="")]
     land(lake, "four", rows, "four.csv")
