@@ -54,20 +54,23 @@ def taste_of(
 
 def _find_reader(library: Library, name: str) -> int:
     """By `reader_id`, or, where the lake has its key, by the source's own id or name."""
-    store, reader_ids = library.store, [name]
+    store, source_of = library.store, {name: "this lake"}
     with suppress(LakeError):  # a snapshot has no key
         if token := reader_token(reader_key(store), name):
             sources = {
                 shard.source for table in (REVIEWS, RATINGS) for shard in store.shards(table)
             }
-            reader_ids += [make_reader_id(issuer, token) for issuer in sources | _ISSUERS]
-    rows = np.flatnonzero(positions(library.reader_ids, strings(reader_ids)) >= 0).tolist()
+            source_of |= {make_reader_id(issuer, token): issuer for issuer in sources | _ISSUERS}
+    rows = np.flatnonzero(positions(library.reader_ids, strings(source_of)) >= 0).tolist()
     if not rows:
         raise InputError(
             f"{store.location} has no such reader. Give a `reader_id` of the table `readers`, or "
             "the id that their source knows them by."
         )
     if len(rows) > 1:
-        found = ", ".join(library.reader_ids[row].as_py() for row in rows)
-        raise InputError(f"Several sources have a reader of that name. Give one of {found}.")
+        reader_ids = (library.reader_ids[row].as_py() for row in rows)
+        found = ", ".join(sorted(f"{source_of[one]} ({one})" for one in reader_ids))
+        raise InputError(
+            f"Several sources have a reader of that name: {found}. Give the id in brackets."
+        )
     return int(rows[0])

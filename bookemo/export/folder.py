@@ -74,6 +74,8 @@ def _manifest(extract: Extract, format: str, rows: dict[str, int], folder: Path)
     names = ["code_version", "model_version", "lexicon_version"]
     runs = extract.store.read_file(RUNS, columns=names)
     files = sorted(path for path in folder.rglob("*") if path.is_file())
+    # What a snapshot was stripped of is missing from an export of it too.
+    origin = json.loads(extract.store.storage.read(MANIFEST) or "{}")
     return {
         _MARK: format,
         "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -81,8 +83,8 @@ def _manifest(extract: Extract, format: str, rows: dict[str, int], folder: Path)
         "format_version": FORMAT_VERSION,
         **{name: (runs[name].drop_null().to_pylist() or [None])[-1] for name in names},
         "selection": str(extract.selection) or None,
-        "has_text": extract.has_text,
-        "has_readers": extract.has_readers,
+        "has_text": extract.has_text and origin.get("has_text", True),
+        "has_readers": extract.has_readers and origin.get("has_readers", True),
         "rows": rows,
         "sha256": {path.relative_to(folder).as_posix(): _checksum(path) for path in files},
     }

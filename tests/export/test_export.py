@@ -116,3 +116,9 @@ def test_a_failed_export_leaves_the_earlier_one(lake, tmp_path, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         lake.export(tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["books.csv", "manifest.json"]
+
+
+def test_an_export_of_a_stripped_snapshot_says_what_it_lacks(lake, tmp_path):
+    lake.export(tmp_path / "first", format="parquet", text=False)
+    manifest = Lake(tmp_path / "first").export(tmp_path / "second")
+    assert (manifest["has_text"], manifest["has_readers"]) == (False, True)
