@@ -97,10 +97,11 @@ def report_reactions(labels: pd.DataFrame) -> None:
     truth, found = label_matrix(labels) > 0, find_reactions(labels["text"])
     is_taught, is_dev = (labels["split"] == "train").to_numpy(), labels["split"] == "dev"
     is_long = (labels["split"] == "books") & (labels["origin"] == "ours")
+    is_given = (labels["split"] == "books") & (labels["origin"] == "given")
     baseline = make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
         OneVsRestClassifier(
-            LogisticRegression(C=3, solver="liblinear", dual=True, class_weight="balanced")
+            LogisticRegression(C=3, solver="liblinear", tol=1e-3, class_weight="balanced")
         ),
     )
     guessed = baseline.fit(labels["text"][is_taught], truth[is_taught]).predict(labels["text"]) > 0
@@ -110,6 +111,8 @@ def report_reactions(labels: pd.DataFrame) -> None:
         "held-out books": (is_long, found),
         "held-out books, random half": (is_long & (labels["sample"] == "random"), found),
         "held-out books, TF-IDF": (is_long, guessed),
+        "held-out books, the data folder's labels": (is_given, found),
+        "the same, TF-IDF": (is_given, guessed),
     }
     rows = {
         name: [part.sum(), *with_margins(headline, truth[part], answers[part])]

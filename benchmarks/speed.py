@@ -76,6 +76,7 @@ class Bench:
 
     def import_(self) -> None:
         source = self.corpus(400_000, books=1_000_000 // REVIEWS_PER_BOOK)
+        print(f"400,000 reviews in {source.stat().st_size / 1e6:.0f} MB")
         self.time_import(source, 400_000, self.new_lake("large"), self.recipe)
 
     def six_million(self) -> None:
@@ -87,6 +88,7 @@ class Bench:
         long_recipe = self.recipe_rate(self.corpus(2_000, books=10, is_long=True), 2_000)
         for name, recipe in (("short", self.recipe), ("long", long_recipe)):
             source = self.corpus(50_000, books=100, is_long=name == "long")
+            print(f"50,000 {name} texts in {source.stat().st_size / 1e6:.0f} MB")
             took = measure("bookemo", "score", source, "--out", out)
             self.report(f"score, 50,000 {name}", 50_000, took.seconds, recipe)
             with source.open(newline="", encoding="utf-8") as file:

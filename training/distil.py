@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import torch
@@ -15,20 +16,20 @@ from training.lessons import Lessons
 from training.student import Student
 from training.titles import swap_in_title
 
-EPOCHS = 24
-TOKENS_PER_GROUP, GROUPS_PER_STEP = 1536, 4
+EPOCHS = 26
+TOKENS_PER_GROUP, GROUPS_PER_STEP = 1536, 6
 MATRIX_RATE, EMBEDDING_RATE = 4e-3, 4e-3
 MATRIX_DECAY, EMBEDDING_DECAY = 0.05, 0.1
 WARM_UP = 0.02
-TEMPERATURE = 2.0
-LABEL_WEIGHT, VECTOR_WEIGHT, VALENCE_WEIGHT = 1.0, 3.0, 0.5
-WORD_DROPOUT = 0.03
+TEMPERATURE = 1.5
+LABEL_WEIGHT, VECTOR_WEIGHT, VALENCE_WEIGHT = 1.0, 2.0, 0.5
+WORD_DROPOUT = 0.02
 TITLE_SHARE = 0.15
 #: Some reviewers write all in lower case, some all in capitals.
 RECASED_SHARE = 0.02
 #: The share of sentences without a hint of a reaction that each epoch sees.
-PLAIN_SHARE = {"amazon": 0.35, "splice": 0.3, "labelled": 1.0}
-PLAIN_GOODREADS_SHARE = 0.45
+PLAIN_SHARE = 0.4
+SYNTHETIC_PER_EPOCH = 260_000
 
 
 def distil(lessons: Lessons, epochs: int = EPOCHS) -> Student:
@@ -72,8 +73,11 @@ def _steps(
 ) -> Iterator[tuple[np.ndarray, list[Tensor]]]:
     generator = np.random.default_rng(chance.getrandbits(32))
     hint = np.exp(lessons.targets[:, : len(REACTIONS)].max(1))
-    floor = lessons.sentences["source"].map(PLAIN_SHARE).fillna(PLAIN_GOODREADS_SHARE).to_numpy()
-    seen = generator.permutation(np.flatnonzero(generator.random(len(hint)) < floor + 4 * hint))
+    share = (PLAIN_SHARE + 4 * hint).clip(max=1)
+    share[lessons.sentences["source"] == "labelled"] = 1
+    is_synthetic = lessons.sentences["source"] == "synthetic"
+    share[is_synthetic] *= SYNTHETIC_PER_EPOCH / max(share[is_synthetic].sum(), SYNTHETIC_PER_EPOCH)
+    seen = generator.permutation(np.flatnonzero(generator.random(len(share)) < share))
     texts = [_vary(text, chance) for text in lessons.sentences["text"].iloc[seen]]
     groups = group_tokens(tokenizer, texts)
     chance.shuffle(groups)
@@ -98,11 +102,9 @@ def _loss(outputs: Tensor, targets: Tensor, labels: Tensor, has_labels: Tensor) 
     sizes = [len(REACTIONS), 1, outputs.shape[1] - len(REACTIONS) - 1]
     logits, valence, vector = outputs.split(sizes, 1)
     taught_logits, taught_valence, taught_vector = targets.split(sizes, 1)
-    cross_entropy = functional.binary_cross_entropy_with_logits
-    soft = cross_entropy(
-        logits / TEMPERATURE, (taught_logits / TEMPERATURE).sigmoid(), reduction="sum"
-    )
-    hard = cross_entropy(logits[has_labels], labels[has_labels], reduction="sum")
+    cross_entropy = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
+    soft = cross_entropy(logits / TEMPERATURE, (taught_logits / TEMPERATURE).sigmoid())
+    hard = cross_entropy(logits[has_labels], labels[has_labels])
     return (
         (TEMPERATURE**2 * soft + LABEL_WEIGHT * hard) / len(outputs)
         + VALENCE_WEIGHT * functional.mse_loss(valence, taught_valence)

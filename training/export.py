@@ -13,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from bookemo.scoring.model import CASES
-from training.student import DILATIONS, POOLED_WIDTH, Student
+from training.student import CONTEXT_DEPTH, DILATIONS, POOLED_WIDTH, Student
 
 #: Full 8-bit weights overflow the 16-bit sums of processors that lack VNNI.
 WEIGHT_LIMIT = 63
@@ -115,7 +115,7 @@ def to_onnx(student: Student, output: nn.Linear, samples: list[Tensor]) -> bytes
         parts = graph.embed(words, "words"), graph.embed(student.cases[:CASES], "cases")
         hidden = graph.stage(graph.apply("Concat", *parts, name="embedded", axis=3))
         for depth, dilation in enumerate(DILATIONS):
-            if depth == len(DILATIONS) - 1:
+            if depth == CONTEXT_DEPTH:
                 context = graph.convolve(graph.strongest(hidden), student.context, "context")
                 hidden = graph.add(hidden, context, "informed")
             change = graph.convolve(hidden, student.convolutions[depth], f"change{depth}", dilation)

@@ -1,7 +1,6 @@
 """What the teacher hands to the student: its view of each word and of every training sentence."""
 
-import random
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +11,19 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from bookemo.scoring.model import split_words
-from bookemo.tables.reactions import REACTIONS
+from bookemo.tables.reactions import ABSORPTION_PRESENT, REACTIONS
 from training.student import VECTOR_WIDTH
+from training.synthetic import Recombiner
 from training.teacher import Teacher, teach
 
 MIN_REVIEWS_PER_WORD = 3
 WORD_COMPONENTS = 128
 #: The teacher reads only so many unlabelled sentences. Goodreads' get a head start, in logits.
-UNLABELLED_SENTENCES = 140_000
+UNLABELLED_SENTENCES = 110_000
 GOODREADS_HEAD_START = 1.2
-SPLICES = 30_000
-MAX_SPLICE_WORDS = 30
+SYNTHETIC_ROUNDS, SYNTHETIC_PER_ROUND = 19, 25_000
+#: Absorption is put in more ways than its number of examples can show.
+ABSORPTION_EMPHASIS = 2.0
 
 
 class Lessons(NamedTuple):
@@ -44,9 +45,11 @@ def prepare_lessons(
     readings = [teach(teacher, parts[0]["text"])]
     parts.append(choose_promising(pool[~is_labelled], parts[0], readings[0][0]))
     readings.append(teach(teacher, parts[1]["text"]))
-    spliced = splice(pd.concat(parts)["text"], np.vstack([logits for logits, _ in readings]))
-    parts.append(pd.DataFrame({"text": spliced, "source": "splice"}))
-    readings.append(teach(teacher, spliced))
+    recombiner = Recombiner(parts[0]["text"], weigh_by_rarity(readings[0][0]))
+    for seed in range(SYNTHETIC_ROUNDS):
+        texts = recombiner.make(SYNTHETIC_PER_ROUND, seed)
+        parts.append(pd.DataFrame({"text": texts, "source": "synthetic"}))
+        readings.append(teach(teacher, texts))
     logits, vectors = map(np.vstack, zip(*readings, strict=True))
     targets = np.hstack([logits, _components(vectors, VECTOR_WIDTH)])
     taught = pd.concat(parts, ignore_index=True)
@@ -81,26 +84,11 @@ def choose_promising(pool: pd.DataFrame, read: pd.DataFrame, logits: np.ndarray)
     return pool.iloc[np.argsort(-promise)[:UNLABELLED_SENTENCES]]
 
 
-def splice(texts: pd.Series, logits: np.ndarray) -> list[str]:
-    """New sentences, each the start of one and the end of another, joined at a shared word.
-
-    They put familiar words after a new subject or negation, most often for rare reactions.
-    """
-    chance = random.Random(0)
-    chances = 1 / (1 + np.exp(-logits[:, : len(REACTIONS)]))
-    rarity = (chances / np.sqrt(chances.sum(0))).sum(1)
-    chosen = [text.split() for text in chance.choices(list(texts), rarity, k=2 * SPLICES)]
-    endings = defaultdict(list)
-    for words in chosen:
-        for position in range(1, len(words) - 1):
-            endings[words[position]].append((words, position))
-    spliced = {}
-    for words in (words for words in chosen if len(words) > 2):
-        position = chance.randrange(1, len(words) - 1)
-        other, start = chance.choice(endings[words[position]])
-        if other != words and position + len(other) - start <= MAX_SPLICE_WORDS:
-            spliced[" ".join(words[:position] + other[start:])] = None
-    return list(spliced)[:SPLICES]
+def weigh_by_rarity(logits: np.ndarray) -> np.ndarray:
+    """More for a sentence with rare reactions. The root gives the near misses a part too."""
+    chances = (1 + np.exp(-logits[:, : len(REACTIONS)])) ** -0.5
+    emphasis = np.where(np.isin(REACTIONS, ABSORPTION_PRESENT), ABSORPTION_EMPHASIS, 1)
+    return (chances * emphasis / np.sqrt(chances.sum(0))).sum(1)
 
 
 def describe_words(teacher: Teacher, vocabulary: list[str]) -> np.ndarray:

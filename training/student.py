@@ -8,13 +8,17 @@ from bookemo.scoring.model import CASES
 from bookemo.tables.reactions import REACTIONS
 
 WORD_WIDTH, CASE_WIDTH = 120, 8
-WIDTH = 128
-#: Three-word convolutions with these gaps see seven words to either side.
-DILATIONS = (1, 2, 4)
-POOLED_WIDTH = 320
+WIDTH = 80
+#: Three-word convolutions with these gaps see ten words to either side.
+DILATIONS = (1, 2, 4, 1, 2)
+#: From this convolution on, each word also sees a summary of its whole sentence.
+CONTEXT_DEPTH = 3
+POOLED_WIDTH = 384
 SENTENCE_WIDTH = 384
 #: The student also imitates this many principal components of the teacher's sentence vector.
 VECTOR_WIDTH = 96
+#: Noise in training, relative to what it is added to, keeps sentences from being learnt by heart.
+EMBEDDING_NOISE, HIDDEN_NOISE = 0.12, 0.05
 OUTPUTS = len(REACTIONS) + 1 + VECTOR_WIDTH
 
 
@@ -36,6 +40,7 @@ class Student(nn.Module):
         self.sentence = nn.Linear(2 * POOLED_WIDTH, SENTENCE_WIDTH)
         self.output = nn.Linear(SENTENCE_WIDTH, OUTPUTS)
         nn.init.constant_(self.output.bias[: len(REACTIONS)], -4.0)
+        self._draws = torch.randn(2**22).bfloat16()
 
     def word_vectors(self, words: Tensor) -> Tensor:
         return self.projection(self.word_features[words]) + self.corrections[words]
@@ -54,23 +59,37 @@ class Student(nn.Module):
             for flat, group in zip(embedded, groups, strict=True)
         ]
         pooled = torch.cat([stages["pooled"] for stages in read])
-        sentence = self.sentence(functional.dropout(pooled, 0.05, self.training)).relu()
+        sentence = self.sentence(self._jitter(pooled)).relu()
         return {**read[-1], "pooled": pooled, "sentence": sentence}
 
     def _read_tokens(self, hidden: Tensor) -> dict[str, Tensor]:
         if torch.is_autocast_enabled("cpu"):
             hidden = hidden.bfloat16()
+        if self.training:
+            hidden = hidden + self._noise(hidden) * (EMBEDDING_NOISE * hidden[:4].std().item())
         stages = {"embedded": hidden}
         for depth, dilation in enumerate(DILATIONS):
-            if depth == len(DILATIONS) - 1:
+            if depth == CONTEXT_DEPTH:
                 stages["context"] = self.context(_strongest(hidden)).unsqueeze(1)
                 hidden = stages["informed"] = hidden + stages["context"]
             padded = functional.pad(hidden, (0, 0, dilation, dilation))
             window = torch.cat([padded[:, : -2 * dilation], hidden, padded[:, 2 * dilation :]], 2)
-            change = stages[f"change{depth}"] = self.convolutions[depth](window).relu()
+            change = stages[f"change{depth}"] = self._jitter(
+                self.convolutions[depth](window).relu()
+            )
             hidden = stages[f"hidden{depth}"] = hidden + change if depth else change
         wide = stages["wide"] = self.widen(hidden).relu()
         return {**stages, "pooled": torch.cat([_strongest(wide), wide.mean(1)], 1)}
+
+    def _jitter(self, values: Tensor) -> Tensor:
+        if not self.training:
+            return values
+        return torch.addcmul(values, values, self._noise(values), value=HIDDEN_NOISE)
+
+    def _noise(self, like: Tensor) -> Tensor:
+        # On a CPU, drawing anew would take longer than the layers do.
+        start = int(torch.randint(len(self._draws) - like.numel(), ()))
+        return self._draws[start : start + like.numel()].view(like.shape)
 
 
 def _strongest(hidden: Tensor) -> Tensor:

@@ -18,7 +18,7 @@ from training.titles import swap_in_title
 
 PRETRAINED = "intfloat/e5-small-v2"
 MAX_TOKENS = 96
-BATCH_SIZE = 32
+EPOCHS, BATCH_SIZE = 3, 32
 TOKENS_PER_READING = 1024
 PEAK_RATE = 1.4e-4
 LAYER_DECAY = 0.93
@@ -73,41 +73,13 @@ class Teacher(nn.Module):
 
 
 def train_teacher(labels: pd.DataFrame, reviews: pd.DataFrame) -> Teacher:
-    """Two epochs on the data folder's labels, then three in which ours weigh as much as those."""
-    teacher, examples = Teacher(), list_examples(labels, reviews)
-    fine_tune(teacher, [examples[examples["origin"] != "ours"]] * 2, final_rate=0.3)
-    fine_tune(teacher, mix_epochs(examples), final_rate=0.0)
-    return teacher
-
-
-def list_examples(labels: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
-    """Labelled sentences with their review's stars, and short reviews that have stars alone."""
-    starred = reviews[(reviews["split"] == "train") & reviews["stars"].notna()]
-    stars = starred.explode("sentences").drop_duplicates("sentences").set_index("sentences")
-    labelled = labels.loc[labels["split"] == "train", ["text", "labels", "origin"]]
-    short = starred[starred["text"].str.len() <= SHORT_REVIEW_LENGTH].sample(frac=1, random_state=0)
-    return pd.concat([
-        labelled.assign(stars=labelled["text"].map(stars["stars"])),
-        short.groupby("stars").head(SHORT_REVIEWS_PER_STAR)[["text", "stars"]],
-    ])  # fmt: skip
-
-
-def mix_epochs(examples: pd.DataFrame) -> list[pd.DataFrame]:
-    """Three epochs, each with all of our labels and two thirds of the other examples."""
-    is_ours, third = examples["origin"] == "ours", np.arange(len(examples)) % 3
-    return [examples[is_ours | (third != epoch)] for epoch in range(3)]
-
-
-def fine_tune(teacher: Teacher, epochs: list[pd.DataFrame], *, final_rate: float) -> None:
-    """Train in place. The learning rate falls in a line to `final_rate` times its peak."""
-    optimiser = _optimiser(teacher)
-    steps = sum(-(-len(examples) // BATCH_SIZE) for examples in epochs)
+    teacher, examples = Teacher().train(), list_examples(labels, reviews)
+    optimiser, chance = _optimiser(teacher), random.Random(0)
+    steps = EPOCHS * -(-len(examples) // BATCH_SIZE)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - (1 - final_rate) * step / steps)
+        optimiser, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / steps)
     )
-    chance = random.Random(steps)
-    teacher.train()
-    for examples in epochs:
+    for epoch in range(EPOCHS):
         losses = []
         for loss in _losses(teacher, examples, chance):
             loss.backward()
@@ -116,7 +88,20 @@ def fine_tune(teacher: Teacher, epochs: list[pd.DataFrame], *, final_rate: float
             optimiser.zero_grad()
             schedule.step()
             losses.append(loss.item())
-        print(f"teacher: step {schedule.last_epoch} of {steps}, loss {np.mean(losses):.3f}")
+        print(f"teacher: epoch {epoch + 1} of {EPOCHS}, loss {np.mean(losses):.3f}")
+    return teacher
+
+
+def list_examples(labels: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
+    """Labelled sentences with their review's stars, and short reviews that have stars alone."""
+    starred = reviews[(reviews["split"] == "train") & reviews["stars"].notna()]
+    stars = starred.explode("sentences").drop_duplicates("sentences").set_index("sentences")
+    labelled = labels.loc[labels["split"] == "train", ["text", "labels"]]
+    short = starred[starred["text"].str.len() <= SHORT_REVIEW_LENGTH].sample(frac=1, random_state=0)
+    return pd.concat([
+        labelled.assign(stars=labelled["text"].map(stars["stars"])),
+        short.groupby("stars").head(SHORT_REVIEWS_PER_STAR)[["text", "stars"]],
+    ])  # fmt: skip
 
 
 def _losses(teacher: Teacher, examples: pd.DataFrame, chance: random.Random) -> Iterator[Tensor]:
