@@ -2,9 +2,10 @@
 
 import os
 import signal
+import ssl
 import threading
 from copy import copy
-from functools import wraps
+from functools import cache, wraps
 from importlib.util import find_spec
 from multiprocessing import parent_process
 from typing import Any
@@ -51,8 +52,21 @@ def on_terms(task: Task[[str, Shard], StepResult], terms: Terms) -> Task[[str, S
 
 def _start_worker() -> None:
     prepare_scoring_process()
+    _load_certificates_once()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
     threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _load_certificates_once() -> None:
+    """Prefect makes two clients for each task, and each would parse the authorities' file anew."""
+    create = ssl.create_default_context
+    remembered = cache(create)
+
+    def create_or_reuse(*purpose: Any, **options: Any) -> ssl.SSLContext:
+        # Without a file, Prefect goes on to switch off the context's checks.
+        return (remembered if options.get("cafile") else create)(*purpose, **options)
+
+    ssl.create_default_context = create_or_reuse
 
 
 def end_with_parent() -> None:

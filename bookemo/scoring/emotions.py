@@ -50,7 +50,8 @@ class _Matcher:
 
     def count(self, words: Words) -> Counts:
         stem, stops = _stemmer(), stop_words()
-        known = np.array([self._numbers.get(stem(word), 0) for word in words.vocabulary], np.int32)
+        each = (word if word.isdigit() else stem(word) for word in words.vocabulary)
+        known = np.array([self._numbers.get(stemmed, 0) for stemmed in each], np.int32)
         counts_alone = self._singles[known].any(axis=1)
         counts_alone &= np.array([word not in stops for word in words.vocabulary], dtype=bool)
         stems, is_counted = known[words.numbers], counts_alone[words.numbers]

@@ -22,9 +22,10 @@ def score_polarity(words: Words) -> pa.Table:
     words = _that_matter(words, analyser)
     # Its emoticon search is slow and cannot match a number, so digits become unknown letters.
     vocabulary = [
-        word if word.isalpha() or word in analyser else "q" * len(word) for word in words.vocabulary
+        (word if word.isalpha() or word in analyser else "q" * len(word), None)
+        for word in words.vocabulary
     ]
-    flat = [(vocabulary[number], None) for number in words.numbers.tolist()]
+    flat = list(map(vocabulary.__getitem__, words.numbers.tolist()))
     scores = np.zeros((len(words), 2))
     for text, (start, end) in enumerate(pairwise(words.offsets.tolist())):
         if found := analyser.assessments(flat[start:end]):
