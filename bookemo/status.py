@@ -37,6 +37,7 @@ def lake_status(
         raise InputError("--of takes refresh or import, and needs --max-age.")
     limit = max_age and _parse_age(max_age)
     damage = find_damage(store, deep=deep)
+    is_frozen = store.is_frozen
     problems = [str(file) for file in damage]
     runs = [] if any(file.path == store.path(RUNS) for file in damage) else _whole_runs(store)
     if limit:
@@ -45,9 +46,9 @@ def lake_status(
     return {
         "lake": store.location,
         "format_version": (store.marker() or {}).get("format_version"),
-        "is_frozen": store.is_frozen,
+        "is_frozen": is_frozen,
         "tables": {table.name: _row_count(store, table) for table in PUBLIC_TABLES},
-        "stale": [] if damage or store.is_frozen else _stale(store),
+        "stale": [] if damage or is_frozen else _stale(store),
         "problems": problems,
         "max_age_of": of,
         "runs": runs[-_RUNS_SHOWN:],

@@ -11,7 +11,7 @@ from bookemo.discovery.arrays import positions, strings
 from bookemo.discovery.library import Library
 from bookemo.errors import InputError, LakeError
 from bookemo.lake.writer import reader_key
-from bookemo.sources.ids import make_reader_id, reader_token
+from bookemo.sources.ids import list_readers, possible_readers, reader_token
 from bookemo.tables.catalog import RATINGS, REVIEWS
 
 #: Whose reader ids a known format carries, whatever `--source` called it.
@@ -54,22 +54,19 @@ def taste_of(
 
 def _find_reader(library: Library, name: str) -> int:
     """By `reader_id`, or, where the lake has its key, by the source's own id or name."""
-    store, source_of = library.store, {name: "this lake"}
+    store, token = library.store, None
     with suppress(LakeError):  # a snapshot has no key
-        if token := reader_token(reader_key(store), name):
-            sources = {
-                shard.source for table in (REVIEWS, RATINGS) for shard in store.shards(table)
-            }
-            source_of |= {make_reader_id(issuer, token): issuer for issuer in sources | _ISSUERS}
-    rows = np.flatnonzero(positions(library.reader_ids, strings(source_of)) >= 0).tolist()
+        token = reader_token(reader_key(store), name)
+    sources = {shard.source for table in (REVIEWS, RATINGS) for shard in store.shards(table)}
+    possible = possible_readers(name, token, sources | _ISSUERS)
+    rows = np.flatnonzero(positions(library.reader_ids, strings(possible)) >= 0).tolist()
     if not rows:
         raise InputError(
             f"{store.location} has no such reader. Give a `reader_id` of the table `readers`, or "
             "the id that their source knows them by."
         )
     if len(rows) > 1:
-        reader_ids = (library.reader_ids[row].as_py() for row in rows)
-        found = ", ".join(sorted(f"{source_of[one]} ({one})" for one in reader_ids))
+        found = list_readers((library.reader_ids[row].as_py() for row in rows), possible)
         raise InputError(
             f"Several sources have a reader of that name: {found}. Give the id in brackets."
         )

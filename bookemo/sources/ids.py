@@ -1,6 +1,7 @@
 """Ids of sources, reviews and readers. They come from the content, never from a row's position."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -62,6 +63,16 @@ def reader_token(key: bytes, reader: str | None) -> str | None:
 
 def make_reader_id(issuer: str, token: str) -> str:
     return make_id("u", issuer, token)
+
+
+def possible_readers(name: str, token: str | None, issuers: Iterable[str]) -> dict[str, str]:
+    """Each `reader_id` that a user's name for a reader may mean, with where it is from."""
+    hashed = {make_reader_id(issuer, token): issuer for issuer in issuers} if token else {}
+    return {name: "this lake"} | hashed
+
+
+def list_readers(reader_ids: Iterable[str], possible: Mapping[str, str]) -> str:
+    return ", ".join(sorted(f"{possible[one]} ({one})" for one in reader_ids))
 
 
 def book_key(mention: Mention) -> str:

@@ -178,19 +178,18 @@ def note_forgotten(
     forgotten = Forgotten.load(store)
     issuers = pc.unique(store.read(MENTIONS, ["source"])["source"]).to_pylist()
     for reader in readers:
-        token = ids.reader_token(reader_key(store), reader.strip()) or ""
-        issuer_of = {ids.make_reader_id(issuer, token): issuer for issuer in issuers}
-        possible = [reader, *issuer_of]
-        rows = _rows(store, lambda table, among=possible: _among("reader_id", among))
+        token = ids.reader_token(reader_key(store), reader.strip())
+        possible = ids.possible_readers(reader, token, issuers)
+        rows = _rows(store, lambda table, among=possible: _among("reader_id", list(among)))
         found = {row["reader_id"] for row in rows} or set(possible) & set(forgotten.reader_ids)
         if not found:
             raise InputError(
                 "No reader in the lake has that reader_id, or that id or name at a source."
             )
         if len(found) > 1:
-            choices = sorted(f"{issuer_of.get(one, 'this lake')} ({one})" for one in found)
+            choices = ids.list_readers(found, possible)
             raise InputError(
-                f"Several sources have a reader of that id or name: {', '.join(choices)}. "
+                f"Several sources have a reader of that id or name: {choices}. "
                 "Give --reader the reader_id in brackets, once for each that you mean."
             )
         forgotten.reader_ids += found
