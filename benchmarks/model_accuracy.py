@@ -29,6 +29,7 @@ from bookemo.tables.reactions import (
 from training.corpus import label_matrix, list_sentences, read_labels, read_reviews, split_sentences
 
 RESAMPLES = 300
+HEADLINE = ("feelings", "absorbed", "aspects", "four dimensions")
 GOEMOTIONS = {
     "feeling_delight": ["joy", "love"],
     "feeling_awe": ["admiration"],
@@ -96,8 +97,8 @@ def show(title: str, rows: dict[str, list[object]], names: list[str]) -> None:
 def report_reactions(labels: pd.DataFrame) -> None:
     truth, found = label_matrix(labels) > 0, find_reactions(labels["text"])
     is_taught, is_dev = (labels["split"] == "train").to_numpy(), labels["split"] == "dev"
-    is_long = (labels["split"] == "books") & (labels["origin"] == "ours")
-    is_given = (labels["split"] == "books") & (labels["origin"] == "given")
+    is_drawn = (labels["split"] == "books") & (labels["sample"] != "rest")
+    is_long, is_given = (is_drawn & (labels["origin"] == origin) for origin in ("ours", "given"))
     baseline = make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
         OneVsRestClassifier(
@@ -109,7 +110,6 @@ def report_reactions(labels: pd.DataFrame) -> None:
         "dev": (is_dev, found),
         "dev, TF-IDF": (is_dev, guessed),
         "held-out books": (is_long, found),
-        "held-out books, random half": (is_long & (labels["sample"] == "random"), found),
         "held-out books, TF-IDF": (is_long, guessed),
         "held-out books, the data folder's labels": (is_given, found),
         "the same, TF-IDF": (is_given, guessed),
@@ -118,7 +118,7 @@ def report_reactions(labels: pd.DataFrame) -> None:
         name: [part.sum(), *with_margins(headline, truth[part], answers[part])]
         for name, (part, answers) in parts.items()
     }
-    show("F1", rows, ["sentences", "feelings", "absorbed", "aspects", "four dimensions"])
+    show("F1", rows, ["sentences", *HEADLINE])
 
     both = is_dev | is_long
     precision, recall, _, support = precision_recall_fscore_support(
@@ -128,23 +128,25 @@ def report_reactions(labels: pd.DataFrame) -> None:
     rows = {name: [figures[column] for figures in each] for column, name in enumerate(REACTIONS)}
     show("Dev and held-out books", rows, ["examples", "precision", "recall", "F1 dev", "F1 books"])
 
-    natural = is_long & (labels["sample"] == "random")
-    truth, found = truth[natural], found[natural]
+
+def report_whole_reviews(sentences: pd.DataFrame, labels: pd.DataFrame) -> None:
+    """All that the held-out books' reviews say, but for stock sentences that training also saw."""
+    labelled = labels.loc[labels["split"] == "books", ["key", "labels"]].drop_duplicates("key")
+    rows = sentences[sentences["split"] == "books"].merge(labelled, on="key")
+    truth, found = label_matrix(rows) > 0, find_reactions(rows["text"])
+    by_review = [pd.DataFrame(x).groupby(rows["review"]).any().to_numpy() for x in (truth, found)]
+    figures = {
+        name: [len(pair[0]), *with_margins(headline, *pair), *(x.sum() for x in pair)]
+        for name, pair in {"by sentence": (truth, found), "by review": by_review}.items()
+    }
+    show("Whole reviews of the held-out books", figures, ["rows", *HEADLINE, "labelled", "found"])
     print(
-        f"\nIn {len(truth)} random sentences of the held-out books: {truth.sum()} reactions "
-        f"labelled, {found.sum()} found; false alarms for one reaction in one sentence "
-        f"{found[~truth].mean():.2%}; sentences without a label that get one "
-        f"{found[~truth.any(1)].any(1).mean():.1%}"
+        f"False alarms for one reaction in one sentence {found[~truth].mean():.2%}; "
+        f"sentences without a label that get one {found[~truth.any(1)].any(1).mean():.1%}"
     )
 
 
-def report_long_reviews(reviews: pd.DataFrame) -> None:
-    sentences = reviews.loc[reviews["split"] == "books", "sentences"]
-    found = read_reviews_whole(sentences)[0] >= REACTION_THRESHOLD
-    print(
-        f"In their {len(sentences)} whole reviews, of {sentences.map(len).mean():.0f} sentences on "
-        f"average: {found.sum(1).mean():.1f} of the {len(REACTIONS)} reactions a review"
-    )
+def report_titles() -> None:
     found = find_reactions(frame.format(title) for title in TITLES for frame in TITLE_FRAMES)
     print(
         f"Synthetic neutral sentences naming a title: {found.any(1).sum()} of {len(found)} marked"
@@ -191,8 +193,11 @@ def main() -> None:
     data = parse_data_folder(__doc__)
     reviews = read_reviews(data)
     print(f"Model {model.model_version()}")
-    report_reactions(read_labels(data, list_sentences(reviews)))
-    report_long_reviews(reviews)
+    sentences = list_sentences(reviews)
+    labels = read_labels(data, sentences)
+    report_reactions(labels)
+    report_whole_reviews(sentences, labels)
+    report_titles()
     report_stars(reviews)
     report_goemotions(data / "benchmarks/goemotions")
 
