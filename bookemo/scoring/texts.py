@@ -48,7 +48,7 @@ def _batches(texts: Iterable[str | None]) -> Iterator[list[str]]:
     batch: list[str] = []
     size = 0
     for number, text in enumerate(texts, 1):
-        batch.append(text or "")
+        batch.append((text or "").encode(errors="replace").decode())  # Arrow refuses half an emoji
         if len(batch[-1]) > TEXT_LIMIT:
             raise InputError(f"Text {number} is over the limit of {TEXT_LIMIT:,} characters.")
         size += len(batch[-1])

@@ -39,6 +39,12 @@ def test_the_end_of_a_long_review_is_read():
     assert row["feeling_amusement"][0].as_py() >= 0.5
 
 
+def test_half_an_emoji_is_read_as_in_a_file():
+    cut, mended = (bookemo.score(f"I loved every page of it {end}") for end in ("\ud83d", "?"))
+    assert cut["feeling_delight"][0] > 0.5
+    pd.testing.assert_frame_equal(cut, mended)
+
+
 def test_a_text_past_the_limit_is_refused():
     with pytest.raises(InputError, match="Text 2 is over the limit"):
         score_texts(["Fine.", "a" * (TEXT_LIMIT + 1)])
