@@ -82,11 +82,15 @@ class _Graph:
 
     def strongest(self, source: _Quantised) -> _Quantised:
         # ReduceMax is not vectorised for bytes, so a pooling of fixed size does most of its work.
+        # Where that leaves one row, as for most sentences, it gets no axes and does nothing.
         pooled = self.apply(
             "NhwcMaxPool", source.name, domain=_CONTRIBUTED,
             kernel_shape=[32, 1], strides=[32, 1], auto_pad="SAME_UPPER",
         )  # fmt: skip
-        return source._replace(name=self.apply("ReduceMax", pooled, axes=[1]))
+        rows = self.apply("Squeeze", self.apply("Shape", pooled, start=1, end=2))
+        one, two = self.constant(np.int64(1)), self.constant(np.int64(2))
+        axes = self.apply("Range", one, self.apply("Min", rows, two), one)
+        return source._replace(name=self.apply("ReduceMax", pooled, axes, noop_with_empty_axes=1))
 
     def mean(self, source: _Quantised) -> _Quantised:
         # The operation averages over both inner axes, so the sentences pass as channels.
@@ -132,7 +136,7 @@ def to_onnx(student: Student, output: nn.Linear, samples: list[Tensor]) -> bytes
     outputs = [helper.make_tensor_value_info("outputs", TensorProto.FLOAT, shape)]
     return helper.make_model(
         helper.make_graph(graph.nodes, "student", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIBUTED, 1)],
+        opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIBUTED, 1)],
         ir_version=8,
     ).SerializeToString()
 

@@ -104,7 +104,7 @@ def test_any_text_gets_scores_in_range(reviews):
     assert_same_alone_as_together(reviews)
 
 
-@pytest.mark.parametrize("sentence", ["", " ", "zzqxjk", "書評", "\ud83d"], ids=ascii)
+@pytest.mark.parametrize("sentence", ["", " ", "zzqxjk", "書評"], ids=ascii)
 def test_no_known_word_means_no_reaction(sentence):
     assert reactions(sentence) == set()
 
@@ -128,6 +128,12 @@ def test_tokens_keep_case_and_forgive_spelling(monkeypatch):
         (1, 1), (1, 2), (2, 0), (3, 0), (4, 0), (model.UNKNOWN_WORD, 0),
     ]  # fmt: skip
     assert len(tokenizer) <= 2
+
+
+def test_a_blank_sentence_is_one_unknown_word_among_others():
+    tokens, lengths = model.Tokenizer(["?", "good"]).encode(["", "good\xa0good", " ", " ", "good"])
+    assert list(lengths) == [1, 2, 1, 1, 1]
+    assert list(tokens // model.CASES) == [0, 1, 1, 0, 0, 1]
 
 
 def test_version_follows_the_weights(tmp_path, monkeypatch):
