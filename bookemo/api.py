@@ -39,7 +39,7 @@ def score(
         read_lexicon(Path(lexicon)) if lexicon else None,
         workers=workers,
     )
-    frame: pd.DataFrame = scores.to_pandas()
+    frame: pd.DataFrame = scores.to_pandas(use_threads=False)  # they only slow a few rows down
     return frame.set_axis(texts.index) if isinstance(texts, pd.Series) else frame
 
 
