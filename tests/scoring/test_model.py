@@ -104,7 +104,7 @@ def test_any_text_gets_scores_in_range(reviews):
     assert_same_alone_as_together(reviews)
 
 
-@pytest.mark.parametrize("sentence", ["", " ", "zzqxjk", "書評"], ids=ascii)
+@pytest.mark.parametrize("sentence", ["", " ", "zzqxjk", "書評", "\ud83d"], ids=ascii)
 def test_no_known_word_means_no_reaction(sentence):
     assert reactions(sentence) == set()
 
